@@ -51,6 +51,24 @@ class NearestMeanWithMargins(NearestMean):
         return logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs
 
 
+class LeastSquares(ClassifierMixin, BaseEstimator):
+    """A linear learner of two classes, whose pickle holds only arrays."""
+
+    def fit(self, X, y, sample_weight=None):
+        self.classes_ = np.unique(y)
+        roots = np.sqrt(np.ones(len(y)) if sample_weight is None else sample_weight)
+        table = np.column_stack([X, np.ones(len(y))]) * roots[:, None]
+        solution = np.linalg.lstsq(table, np.where(y == self.classes_[1], roots, -roots))[0]
+        self.coef_, self.intercept_ = solution[None, :-1], solution[-1:]
+        return self
+
+    def decision_function(self, X):
+        return X @ self.coef_[0] + self.intercept_
+
+    def predict(self, X):
+        return self.classes_[(self.decision_function(X) > 0).astype(int)]
+
+
 def public_objects():
     named = {name: getattr(cb, name) for name in cb.__all__ if name != "search"}
     return named | {f"search.{name}": getattr(cb.search, name) for name in cb.search.__all__}
@@ -119,11 +137,33 @@ def _fitted_models(X, y):
         "hadamard": ecoc(margins, cb.hadamard),
         "partial_function": ecoc(votes, partial(cb.random_dense, trials=5), length=9),
         "given": ecoc(votes, cb.one_vs_one(list("fedcba")), decoder="weighted-hamming"),
+        "linear": ecoc(LeastSquares(), length=9),
+        "learned_linear": ecoc(LeastSquares(), length=9, decoder="learned"),
+        "learned_probabilities": ecoc(votes, length=9, decoder="learned", cv=3),
+        "fixed_loss": ecoc(margins, length=9, decoder="hinge", assign=False),
+        "class_weight": ecoc(margins, length=9, class_weight={"a": 3.0}),
         "one_against_all": cb.WeightedOneAgainstAll(votes, random_state=0),
         "costing": cb.Costing(votes, random_state=0),
     }
     weights = np.linspace(0.5, 1.5, len(y))
-    return {name: model.fit(X, y, sample_weight=weights) for name, model in models.items()}
+    fitted = {name: model.fit(X, y, sample_weight=weights) for name, model in models.items()}
+    is_old = y != "c"
+    for decoder in ("learned", "logistic"):
+        model = ecoc(margins, length=9, decoder=decoder).fit(X[is_old], y[is_old])
+        fitted[f"added_to_{decoder}"] = model.add_classes(X[~is_old], y[~is_old])
+    return fitted
+
+
+def _learned_decoders(models, X, y):
+    """Pair each decoder with scores that it reads."""
+    linear, votes, q_ary = (models[name] for name in ("linear", "default_probabilities", "q_ary"))
+    inputs = {
+        "margins": (linear.codebook_, linear.column_scores(X)),
+        "probabilities": (votes.codebook_, (votes.column_scores(X) + 1) / 2),
+        "bits": (linear.codebook_, (linear.column_scores(X) > 0).astype(int)),
+        "q_ary": (q_ary.codebook_, q_ary.column_scores(X)),
+    }
+    return {name: (cb.learn_decoder(*given, y), given[1][:8]) for name, given in inputs.items()}
 
 
 def record(folder):
@@ -140,13 +180,30 @@ def record(folder):
         "frontier": cb.frontier(5, 3),
         "search": cb.search.tabu(5, 7),
         "guarantee": models["given"].guarantee(X, y),
+        "diagnosis": models["linear"].diagnose(X, y),
+        "progress": cb.Progress("searching", 0.5, 3, 4),
+        "interrupted": cb.Interrupted(books["binary"]),
     }
-    saved = {"models": models, "books": books, "results": results, "names": public_objects()}
+    decoders = _learned_decoders(models, X, y)
+    for name, (decoder, _) in decoders.items():
+        cb.save_decoder(decoder, folder / f"decoder_{name}.json")
+    saved = {
+        "models": models,
+        "books": books,
+        "results": results,
+        "decoders": {name: decoder for name, (decoder, _) in decoders.items()},
+        "names": public_objects(),
+    }
     for name, value in saved.items():
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(value))
     expected = {
         "X": X[:8].tolist(),
         "models": {name: outputs(model, X[:8]) for name, model in models.items()},
+        "decoders": {
+            name: [scores.tolist(), decoder.probabilities(scores).tolist()]
+            for name, (decoder, scores) in decoders.items()
+        },
+        "diagnosis": results["diagnosis"].to_dict(),
         "books": {
             name: [book.matrix.tolist(), repr(book.classes), book.provenance]
             for name, book in books.items()

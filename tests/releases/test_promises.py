@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -86,3 +88,40 @@ def test_pickled_models_can_be_trained_on(release):
         if hasattr(model, "partial_fit"):
             assert model.partial_fit(X, y).score(X, y) > 0.6, name
         assert clone(model).fit(X, y).score(X, y) > 0.6, name
+
+
+def releases_with(name):
+    folders = [folder for folder in RELEASES if name in expected(folder)]
+    return pytest.mark.parametrize("folder", folders, ids=lambda folder: folder.name)
+
+
+@releases_with("decoders")
+def test_saved_and_pickled_decoders_decode_as_they_did(folder):
+    pickled = unpickled(folder, "decoders")
+    for name, (scores, probabilities) in expected(folder)["decoders"].items():
+        for decoder in (pickled[name], cb.load_decoder(folder / f"decoder_{name}.json")):
+            now = decoder.probabilities(np.array(scores))
+            np.testing.assert_allclose(now, probabilities, atol=1e-9, err_msg=name)
+
+
+@releases_with("decoders")
+def test_saved_and_pickled_decoders_take_new_classes(folder):
+    pickled = unpickled(folder, "decoders")["margins"]
+    scores = np.random.default_rng(0).normal(3, 0.1, size=(10, 9))
+    for decoder in (pickled, cb.load_decoder(folder / "decoder_margins.json")):
+        assert set(decoder.add_classes(scores, ["new"] * 10).decode(scores)) == {"new"}
+
+
+@releases_with("diagnosis")
+def test_a_pickled_diagnosis_is_whole(folder):
+    report = unpickled(folder, "results")["diagnosis"]
+    now = json.loads(json.dumps(report.to_dict()))
+    assert expected(folder)["diagnosis"].items() <= now.items()
+    assert report.confusion_matrix.sum() == 72
+    assert "error" in str(report)
+
+
+def test_a_pickle_opens_before_anything_is_imported(release):
+    code = "import pickle, sys; print(pickle.load(open(sys.argv[1], 'rb'))['binary'])"
+    command = [sys.executable, "-c", code, release / "books.pickle"]
+    assert "5 classes x 7 columns" in subprocess.check_output(command, text=True)
