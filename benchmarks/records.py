@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from timing import print_table
 
-from codebooks._core.types import Array
 from codebooks._generators.assembly.plan import Planner
+from codebooks._types import Array
 from codebooks.search._catalogue.family import symbol_blocks
 from codebooks.search._catalogue.store import served_length
 from codebooks.search._design.building import binary, near_repeats

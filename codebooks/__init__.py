@@ -9,16 +9,15 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from codebooks import _stored_names
 from codebooks._version import __version__ as __version__
 
 if TYPE_CHECKING:
     from codebooks import search as search
     from codebooks._audit import audit as audit
-    from codebooks._core.bounds import Bound as Bound, upper_bound as upper_bound
-    from codebooks._core.codebook import Codebook as Codebook
-    from codebooks._core.diagnosis.diagnose import diagnose as diagnose
-    from codebooks._core.diagnosis.report import Diagnosis as Diagnosis
-    from codebooks._core.distance import (
+    from codebooks._bounds.rows import Bound as Bound, upper_bound as upper_bound
+    from codebooks._codebook.codebook import Codebook as Codebook
+    from codebooks._codebook.measures import (
         closest_pairs as closest_pairs,
         column_distance as column_distance,
         distance_histogram as distance_histogram,
@@ -26,19 +25,6 @@ if TYPE_CHECKING:
         nearest_codeword as nearest_codeword,
         row_distance as row_distance,
     )
-    from codebooks._core.guarantees import (
-        GuaranteeReport as GuaranteeReport,
-        hamming_decoding_bound as hamming_decoding_bound,
-        importance_weights as importance_weights,
-        one_against_all_bound as one_against_all_bound,
-        weighted_one_against_all_bound as weighted_one_against_all_bound,
-    )
-    from codebooks._core.learning.decoder import (
-        LearnedDecoder as LearnedDecoder,
-        learn_decoder as learn_decoder,
-    )
-    from codebooks._core.progress import Interrupted as Interrupted, Progress as Progress
-    from codebooks._core.report import AuditReport as AuditReport
     from codebooks._estimators.costing import Costing as Costing
     from codebooks._estimators.ecoc import ECOCClassifier as ECOCClassifier
     from codebooks._estimators.label_sets import (
@@ -64,11 +50,26 @@ if TYPE_CHECKING:
         random_dense as random_dense,
         random_sparse as random_sparse,
     )
+    from codebooks._learning.decoder import (
+        LearnedDecoder as LearnedDecoder,
+        learn_decoder as learn_decoder,
+    )
     from codebooks._plots import (
         plot_audit as plot_audit,
         plot_diagnosis as plot_diagnosis,
         plot_frontier as plot_frontier,
     )
+    from codebooks._reports.audit_report import AuditReport as AuditReport
+    from codebooks._reports.diagnosis.diagnose import diagnose as diagnose
+    from codebooks._reports.diagnosis.report import Diagnosis as Diagnosis
+    from codebooks._reports.guarantees import (
+        GuaranteeReport as GuaranteeReport,
+        hamming_decoding_bound as hamming_decoding_bound,
+        importance_weights as importance_weights,
+        one_against_all_bound as one_against_all_bound,
+        weighted_one_against_all_bound as weighted_one_against_all_bound,
+    )
+    from codebooks._runtime.progress import Progress as Progress
     from codebooks.search._assign import assign as assign
     from codebooks.search._design.entry import design as design
     from codebooks.search._design.extend import extend as extend
@@ -76,16 +77,17 @@ if TYPE_CHECKING:
         FrontierPoint as FrontierPoint,
         frontier as frontier,
     )
+    from codebooks.search._interrupted import Interrupted as Interrupted
     from codebooks.search._likeness.discriminant import discriminant as discriminant
 
 # Names load on first use: numba, scikit-learn and OR-Tools take seconds to import.
 _EXPORTS = {
     "_audit": ["audit"],
-    "_core.bounds": ["Bound", "upper_bound"],
-    "_core.codebook": ["Codebook"],
-    "_core.diagnosis.diagnose": ["diagnose"],
-    "_core.diagnosis.report": ["Diagnosis"],
-    "_core.distance": [
+    "_bounds.rows": ["Bound", "upper_bound"],
+    "_codebook.codebook": ["Codebook"],
+    "_reports.diagnosis.diagnose": ["diagnose"],
+    "_reports.diagnosis.report": ["Diagnosis"],
+    "_codebook.measures": [
         "closest_pairs",
         "column_distance",
         "distance_histogram",
@@ -93,17 +95,18 @@ _EXPORTS = {
         "nearest_codeword",
         "row_distance",
     ],
-    "_core.guarantees": [
+    "_reports.guarantees": [
         "GuaranteeReport",
         "hamming_decoding_bound",
         "importance_weights",
         "one_against_all_bound",
         "weighted_one_against_all_bound",
     ],
-    "_core.learning.decoder": ["LearnedDecoder", "learn_decoder"],
+    "_learning.decoder": ["LearnedDecoder", "learn_decoder"],
     "_formats.decoder_file": ["load_decoder", "save_decoder"],
-    "_core.report": ["AuditReport"],
-    "_core.progress": ["Interrupted", "Progress"],
+    "_reports.audit_report": ["AuditReport"],
+    "_runtime.progress": ["Progress"],
+    "search._interrupted": ["Interrupted"],
     "_formats.files": ["load", "save"],
     "_formats.options": ["FileFormatError"],
     "_estimators.costing": ["Costing"],
@@ -130,6 +133,8 @@ _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 __all__ = ["search", *_HOMES]
 
+_stored_names.install()
+
 
 def __getattr__(name: str) -> Any:
     if name == "search":
@@ -137,6 +142,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'codebooks' has no attribute {name!r}")
     value = getattr(importlib.import_module(f"codebooks.{_HOMES[name]}"), name)
+    value.__module__ = __name__
     globals()[name] = value
     return value
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from codebooks._core.audit import measured_report
-from codebooks._core.codebook import Codebook
-from codebooks._core.progress import ProgressCallback
-from codebooks._core.report import AuditReport
+from codebooks._codebook.codebook import Codebook
+from codebooks._reports.audit import measured_report
+from codebooks._reports.audit_report import AuditReport
+from codebooks._runtime.progress import ProgressCallback
 
 
 def audit(

@@ -3,3 +3,5 @@
 from codebooks.search._methods import SearchResult, cpsat, hill_climb, tabu
 
 __all__ = ["SearchResult", "cpsat", "hill_climb", "tabu"]
+
+cpsat.__module__ = hill_climb.__module__ = tabu.__module__ = __name__

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codebooks._core.codebook import Codebook, as_codebook
-from codebooks._core.distance import distance_matrix
-from codebooks._core.inputs.validation import check_real, make_rng
-from codebooks._core.runtime.jit import inline, kernel, random_below, random_state
-from codebooks._core.types import Array, Seed
+from codebooks._checks.validation import check_real, make_rng
+from codebooks._codebook.codebook import Codebook, as_codebook
+from codebooks._codebook.measures import distance_matrix
+from codebooks._runtime.jit import inline, kernel, random_below, random_state
+from codebooks._types import Array, Seed
 from codebooks.search._likeness.tables import MAX_COMPARED, read_similarity
 
 MAX_ASSIGNED = MAX_COMPARED

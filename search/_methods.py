@@ -6,12 +6,12 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from codebooks._core.codebook import Codebook, as_codebook
-from codebooks._core.inputs.validation import resolve_classes
-from codebooks._core.progress import ProgressCallback
-from codebooks._core.space import Space
-from codebooks._core.types import Classes, Seed
+from codebooks._checks.validation import resolve_classes
+from codebooks._codebook.codebook import Codebook, as_codebook
+from codebooks._codebook.space import Space
 from codebooks._generators.assembly.fresh_columns import make_trainable
+from codebooks._runtime.progress import ProgressCallback
+from codebooks._types import Classes, Seed
 from codebooks.search._engines import tabu as tabu_search
 from codebooks.search._engines.run import Budget, Candidate, Run
 from codebooks.search._engines.starts import random_start
@@ -34,6 +34,8 @@ class SearchResult:
     runtime : float
         In seconds.
     """
+
+    __module__ = "codebooks.search"
 
     codebook: Codebook
     upper_bound: int

@@ -1,5 +1,6 @@
 """Run the code in the manual and in the docstrings."""
 
+import ast
 import doctest
 import importlib
 import pkgutil
@@ -39,11 +40,23 @@ def test_every_public_name_is_in_the_reference():
     assert [name for name in cb.__all__ if not re.search(rf"`{name}\b", reference)] == []
 
 
+def docstring_examples(module):
+    # doctest's own finder passes over public objects, whose module is the package.
+    for node in ast.walk(ast.parse(Path(module.__file__).read_text())):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            name = f"{module.__name__}.{getattr(node, 'name', '')}"
+            text = ast.get_docstring(node) or ""
+            yield doctest.DocTestParser().get_doctest(text, vars(module), name, module.__file__, 0)
+
+
 def test_docstrings():
     # pytest's own doctest collector would import search/ as a top-level package.
     packages = [cb, cb.search]
     names = {m.name for p in packages for m in pkgutil.walk_packages(p.__path__, f"{p.__name__}.")}
     modules = [importlib.import_module(name) for name in sorted(names) if "__main__" not in name]
-    results = [doctest.testmod(module) for module in [cb, *modules]]
-    assert sum(result.failed for result in results) == 0
-    assert sum(result.attempted for result in results) > 40
+    runner = doctest.DocTestRunner()
+    for module in [cb, *modules]:
+        for examples in docstring_examples(module):
+            runner.run(examples)
+    assert runner.failures == 0
+    assert runner.tries > 40

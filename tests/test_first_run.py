@@ -13,17 +13,17 @@ import pytest
 from numba.core import config
 
 import codebooks as cb
-from codebooks._core.runtime import threads
+from codebooks._runtime import threads
 
 CALLEE = """
-from codebooks._core.runtime.jit import inline
+from codebooks._runtime.jit import inline
 STEP = {step}
 @inline
 def scaled(x):
     return {factor} * x
 """
 CALLER = """
-from codebooks._core.runtime.jit import kernel
+from codebooks._runtime.jit import kernel
 from callee import STEP, scaled
 @kernel
 def answer(x):

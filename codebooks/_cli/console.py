@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     import rich.progress
 
-    from codebooks._core.progress import Progress
+    from codebooks._runtime.progress import Progress
 
 EXIT_CHECK_FAILED = 1
 EXIT_MISTAKE = 2

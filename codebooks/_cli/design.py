@@ -17,10 +17,10 @@ from codebooks._cli.streams import (
     read_classes,
     read_codebook,
 )
-from codebooks._core.codebook import Codebook
-from codebooks._core.progress import Interrupted
-from codebooks._core.types import Labels
+from codebooks._codebook.codebook import Codebook
 from codebooks._formats.options import ReadOptions
+from codebooks._types import Labels
+from codebooks.search._interrupted import Interrupted
 
 
 class Search(enum.StrEnum):

@@ -8,9 +8,9 @@ from typer import Argument, Option
 import codebooks as cb
 from codebooks._cli import flags
 from codebooks._cli.streams import Destination, read_classes, read_codebook
-from codebooks._core.codebook import Codebook
-from codebooks._core.types import Labels
+from codebooks._codebook.codebook import Codebook
 from codebooks._formats.options import ReadOptions
+from codebooks._types import Labels
 
 # Pairs of classes times columns: about a second of measuring.
 _CHEAP_TO_MEASURE = 10**10

@@ -9,17 +9,17 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 
-from codebooks._core.codebook import Codebook, as_codebook
-from codebooks._core.inputs.labels import listed, row_numbers
-from codebooks._core.inputs.validation import (
+from codebooks._checks.labels import listed, row_numbers
+from codebooks._checks.validation import (
     check_alphabet,
     check_count,
     check_real,
     column_support,
 )
-from codebooks._core.learning.regression import ClassMeans
-from codebooks._core.space import Space
-from codebooks._core.types import Array, Labels
+from codebooks._codebook.codebook import Codebook, as_codebook
+from codebooks._codebook.space import Space
+from codebooks._learning.regression import ClassMeans
+from codebooks._types import Array, Labels
 from codebooks.search._assign import assign
 from codebooks.search._design.entry import design
 from codebooks.search._design.shortest import usual_length

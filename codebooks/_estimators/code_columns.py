@@ -9,10 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.model_selection import check_cv
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.numbers import fingerprints
-from codebooks._core.inputs.validation import check_count
-from codebooks._core.types import Array
+from codebooks._checks.numbers import fingerprints
+from codebooks._checks.validation import check_count
+from codebooks._codebook.codebook import Codebook
 from codebooks._estimators.columns import (
     Column,
     Problem,
@@ -23,6 +22,7 @@ from codebooks._estimators.columns import (
     symbol_scores,
 )
 from codebooks._estimators.inputs.samples import LEFT_OUT, take
+from codebooks._types import Array
 
 Split: TypeAlias = tuple[Array, Array]
 

@@ -11,11 +11,11 @@ from sklearn import config_context
 from sklearn.base import clone, is_regressor
 from sklearn.utils.parallel import Parallel, delayed
 
-from codebooks._core.decoding.class_losses import softmax
-from codebooks._core.types import Array
+from codebooks._decoding.class_losses import softmax
 from codebooks._estimators.inputs.samples import LEFT_OUT, count, is_pairwise, take, take_params
 from codebooks._estimators.inputs.validation_sets import relabelled
 from codebooks._estimators.inputs.weights import weight_parameter
+from codebooks._types import Array
 
 Response: TypeAlias = Literal["decision_function", "predict_proba", "predict"]
 

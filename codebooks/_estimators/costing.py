@@ -4,9 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from codebooks._core.inputs.validation import check_count
-from codebooks._core.learning.samples import check_weights
-from codebooks._core.types import Array
+from codebooks._checks.validation import check_count
 from codebooks._estimators.columns import Problem, Response
 from codebooks._estimators.inputs.samples import (
     LEFT_OUT,
@@ -23,6 +21,8 @@ from codebooks._estimators.reduction import (
     fresh_seed,
     seed_of,
 )
+from codebooks._learning.samples import check_weights
+from codebooks._types import Array
 
 
 class Costing(Reduction):
@@ -69,6 +69,8 @@ class Costing(Reduction):
     >>> model.fit(X, y, sample_weight=[1] * 150 + [20] * 50).predict([[0]]).tolist()
     ['yes']
     """
+
+    __module__ = "codebooks"
 
     # Weights are what this estimator is for, so under metadata routing it asks for them.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True}

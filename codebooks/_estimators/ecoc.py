@@ -9,9 +9,7 @@ import numpy as np
 from sklearn.utils.metadata_routing import MethodMapping
 from sklearn.utils.metaestimators import available_if
 
-from codebooks._core.inputs.labels import row_numbers
-from codebooks._core.learning.decoder import LearnedDecoder, feature_count
-from codebooks._core.types import Array
+from codebooks._checks.labels import row_numbers
 from codebooks._estimators.choice import Request, choose_codebook
 from codebooks._estimators.code_columns import Training, check_folds, sides_of
 from codebooks._estimators.columns import Column, best_response
@@ -28,6 +26,8 @@ from codebooks._estimators.loss_decoder import LossDecoder, check_decoder
 from codebooks._estimators.reduction import check_base, check_choice, seed_of
 from codebooks._estimators.tailoring import USUAL_SHARE, Probe, best_decoder, probe_base
 from codebooks._estimators.trained_code import TrainedCode
+from codebooks._learning.decoder import LearnedDecoder, feature_count
+from codebooks._types import Array
 
 # Learning a decoder takes time that grows as the cube of the scores that it reads.
 _MOST_SCORES_LEARNED_UNASKED = 2048
@@ -118,6 +118,8 @@ class ECOCClassifier(TrainedCode):
     >>> model.codebook_
     <Codebook: 10 classes x 15 columns, binary>
     """
+
+    __module__ = "codebooks"
 
     # For models that were pickled before there was this parameter.
     distance: int | None = None

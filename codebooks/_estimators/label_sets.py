@@ -9,11 +9,11 @@ from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils import check_array, check_consistent_length
 
-from codebooks._core.inputs.labels import label_array
-from codebooks._core.inputs.validation import check_labels
-from codebooks._core.learning.samples import check_weights
-from codebooks._core.types import Array
+from codebooks._checks.labels import label_array
+from codebooks._checks.validation import check_labels
 from codebooks._estimators.inputs.samples import class_labels
+from codebooks._learning.samples import check_weights
+from codebooks._types import Array
 
 
 @dataclass(frozen=True)

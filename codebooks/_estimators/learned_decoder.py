@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.labels import label_array
-from codebooks._core.learning import decoder
-from codebooks._core.types import Array
+from codebooks._checks.labels import label_array
+from codebooks._codebook.codebook import Codebook
 from codebooks._estimators.loss_decoder import NEVER
+from codebooks._learning import decoder
+from codebooks._types import Array
 
 
 def learned_decoder(

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.decoding.class_losses import Decoding
-from codebooks._core.decoding.losses import LOSSES, Q_ARY_LOSSES
-from codebooks._core.decoding.scores import Scores, read_scores
-from codebooks._core.learning.base import Decoder
-from codebooks._core.learning.temperature import loss_sharpness
-from codebooks._core.types import Array
+from codebooks._codebook.codebook import Codebook
+from codebooks._decoding.class_losses import Decoding
+from codebooks._decoding.losses import LOSSES, Q_ARY_LOSSES
+from codebooks._decoding.scores import Scores, read_scores
+from codebooks._learning.base import Decoder
+from codebooks._learning.temperature import loss_sharpness
+from codebooks._types import Array
 
 _WEIGHTED = "weighted-"
 _TIE_BREAK = 1e-7

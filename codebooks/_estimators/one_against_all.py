@@ -8,9 +8,7 @@ from scipy import sparse, special
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
-from codebooks._core.decoding.class_losses import softmax
-from codebooks._core.guarantees import GuaranteeReport, importance_weights, one_against_all_report
-from codebooks._core.types import Array
+from codebooks._decoding.class_losses import softmax
 from codebooks._estimators.columns import (
     Problem,
     Response,
@@ -36,6 +34,12 @@ from codebooks._estimators.reduction import (
     fresh_seed,
     seed_of,
 )
+from codebooks._reports.guarantees import (
+    GuaranteeReport,
+    importance_weights,
+    one_against_all_report,
+)
+from codebooks._types import Array
 
 _CERTAIN = 1e9
 
@@ -100,6 +104,8 @@ class WeightedOneAgainstAll(Reduction):
     >>> model.fit(X, y).predict([[1], [2]]).tolist(), model.score(X, y)
     (['sad', 'happy'], 1.0)
     """
+
+    __module__ = "codebooks"
 
     def __init__(
         self,

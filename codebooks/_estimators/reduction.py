@@ -10,11 +10,11 @@ from sklearn.utils import check_array, check_consistent_length, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from codebooks._core.inputs.validation import check_count
-from codebooks._core.types import Array
+from codebooks._checks.validation import check_count
 from codebooks._estimators.columns import Column, Trainer
 from codebooks._estimators.inputs.samples import as_samples, is_pairwise
 from codebooks._estimators.inputs.validation_sets import numbered
+from codebooks._types import Array
 
 
 class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.learning.decoder import LearnedDecoder
-from codebooks._core.learning.samples import Samples
-from codebooks._core.learning.temperature import sobered
-from codebooks._core.types import Array
+from codebooks._codebook.codebook import Codebook
 from codebooks._estimators.code_columns import Training, sides_of
 from codebooks._estimators.learned_decoder import learned_decoder
 from codebooks._estimators.loss_decoder import LossDecoder
+from codebooks._learning.decoder import LearnedDecoder
+from codebooks._learning.samples import Samples
+from codebooks._learning.temperature import sobered
+from codebooks._types import Array
 
 _PROBED_COLUMNS = 3
 _ONE_IN = 3

@@ -7,15 +7,8 @@ import numpy as np
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.diagnosis.diagnose import diagnose
-from codebooks._core.diagnosis.report import Diagnosis
-from codebooks._core.guarantees import GuaranteeReport, code_report
-from codebooks._core.inputs.labels import row_numbers
-from codebooks._core.learning.decoder import LearnedDecoder, feature_count
-from codebooks._core.learning.new_words import extend_from_scores, new_labels
-from codebooks._core.learning.samples import check_weights
-from codebooks._core.types import Array
+from codebooks._checks.labels import row_numbers
+from codebooks._codebook.codebook import Codebook
 from codebooks._estimators import learned_decoder as first_release
 from codebooks._estimators.code_columns import scores_of
 from codebooks._estimators.columns import Response
@@ -24,6 +17,13 @@ from codebooks._estimators.inputs.weights import with_class_weight
 from codebooks._estimators.learned_decoder import learned_decoder
 from codebooks._estimators.loss_decoder import LossDecoder, check_decoder, loss_decoder
 from codebooks._estimators.reduction import Reduction
+from codebooks._learning.decoder import LearnedDecoder, feature_count
+from codebooks._learning.new_words import extend_from_scores, new_labels
+from codebooks._learning.samples import check_weights
+from codebooks._reports.diagnosis.diagnose import diagnose
+from codebooks._reports.diagnosis.report import Diagnosis
+from codebooks._reports.guarantees import GuaranteeReport, code_report
+from codebooks._types import Array
 
 
 class TrainedCode(Reduction):

@@ -9,12 +9,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.labels import listed
-from codebooks._core.types import Array, Labels
+from codebooks._checks.labels import listed
+from codebooks._codebook.codebook import Codebook
 from codebooks._formats.labels import labels_as_text
 from codebooks._formats.options import FileFormatError, ReadOptions, WriteOptions, parsing
 from codebooks._formats.reading import Reading, check_shape
+from codebooks._types import Array, Labels
 
 # Named after fitcecoc's arguments, and the property of the model that it returns.
 _MATRIX, _FITTED_MATRIX, _CLASSES = "Coding", "CodingMatrix", "ClassNames"

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.types import Array
+from codebooks._codebook.codebook import Codebook
 from codebooks._formats.labels import label_from_json, label_to_json, labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions, WriteOptions, parsing
 from codebooks._formats.reading import Reading, check_shape
 from codebooks._formats.text.cells import Line, quote
 from codebooks._formats.text.table import read_table
 from codebooks._formats.text.writers import spell_rows
+from codebooks._types import Array
 
 FORMAT_VERSION = 1
 

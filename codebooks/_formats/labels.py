@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from codebooks._core.types import Labels
 from codebooks._formats.options import FileFormatError
+from codebooks._types import Labels
 
 # What the first cell of a header says about the names under it.
 CORNERS = CORNER_LABELS, CORNER_TEXT, CORNER_COUNT = "class", "class (text)", "index"

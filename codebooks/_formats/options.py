@@ -7,12 +7,14 @@ from typing import get_args
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.types import Array, Kind
+from codebooks._codebook.codebook import Codebook
+from codebooks._types import Array, Kind
 
 
 class FileFormatError(ValueError):
     """A file does not hold a codebook, or could be read in more than one way."""
+
+    __module__ = "codebooks"
 
 
 @dataclass(frozen=True)

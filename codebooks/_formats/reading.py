@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import MAX_ALPHABET, MAX_NARROW_ALPHABET, check_size
-from codebooks._core.types import Array, Labels
+from codebooks._checks.validation import MAX_ALPHABET, MAX_NARROW_ALPHABET, check_size
+from codebooks._codebook.codebook import Codebook
 from codebooks._formats.options import FileFormatError, ReadOptions, parsing
+from codebooks._types import Array, Labels
 
 # Room for the most entries that a codebook may have, as text with labels.
 MAX_FILE_BYTES = 2**32

@@ -4,12 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import check_size, resolve_classes
-from codebooks._core.measuring.pairs import least_distance
-from codebooks._core.space import Space
-from codebooks._core.types import Classes
+from codebooks._bounds.rows import shortest_length
+from codebooks._checks.validation import check_size, resolve_classes
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import Space
+from codebooks._distance.pairs import least_distance
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.hadamard_matrices import constructions
 from codebooks._generators.algebra.linear import LinearCode
@@ -17,6 +16,7 @@ from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.block import Block, Family
 from codebooks._generators.assembly.plan import binary_planner
 from codebooks._generators.families import bch as bch_family, hadamard as hadamard_family
+from codebooks._types import Classes
 
 _ATTEMPTS = 12
 _WORK = 20_000_000

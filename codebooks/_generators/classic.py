@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import MAX_LENGTH, check_size, resolve_classes
-from codebooks._core.types import Array, Classes
+from codebooks._checks.validation import MAX_LENGTH, check_size, resolve_classes
+from codebooks._codebook.codebook import Codebook
 from codebooks._generators.assembly.fresh_columns import all_splits
+from codebooks._types import Array, Classes
 
 
 def _fixed_design(method: str, classes: Classes, build: Callable[[int], Array]) -> Codebook:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import check_count, make_rng, resolve_classes
-from codebooks._core.measuring.pairs import least_distance
-from codebooks._core.runtime.jit import inline, kernel, popcount, random_below, random_state
-from codebooks._core.space import Space
-from codebooks._core.types import Array, Classes, Seed
+from codebooks._checks.validation import check_count, make_rng, resolve_classes
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import Space
+from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.fresh_columns import make_trainable
+from codebooks._runtime.jit import inline, kernel, popcount, random_below, random_state
+from codebooks._types import Array, Classes, Seed
 
 _WORK_PER_CALL = 50_000_000
 

@@ -9,11 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codebooks._core.audit import measured_report
-from codebooks._core.codebook import Codebook
-from codebooks._core.distance import distance_matrix
-from codebooks._core.report import AuditReport
-from codebooks._core.types import Array
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.measures import distance_matrix
 from codebooks._plots.canvas import (
     BLUE,
     DARK,
@@ -27,6 +24,9 @@ from codebooks._plots.canvas import (
     short_name,
     spread,
 )
+from codebooks._reports.audit import measured_report
+from codebooks._reports.audit_report import AuditReport
+from codebooks._types import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._formats.atomic import check_writable, write_atomically
+from codebooks._types import Array
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis

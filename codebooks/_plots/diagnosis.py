@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from codebooks._core.diagnosis.decoders import LEARNED
-from codebooks._core.diagnosis.report import Diagnosis, decoders_by_error
-from codebooks._core.inputs.labels import row_numbers
+from codebooks._checks.labels import row_numbers
 from codebooks._plots.canvas import (
     BLUE,
     DARK,
@@ -22,6 +20,8 @@ from codebooks._plots.canvas import (
     saved,
     short_name,
 )
+from codebooks._reports.diagnosis.decoders import LEARNED
+from codebooks._reports.diagnosis.report import Diagnosis, decoders_by_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from codebooks._core.measuring.columns import columns_are_trainable
-from codebooks._core.types import Array
+from codebooks._distance.columns import columns_are_trainable
 from codebooks._generators.algebra.field_codes import encode
 from codebooks._generators.algebra.fields import field
+from codebooks._types import Array
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.assembly.block import Block, CosetCode, fitted
 from codebooks._generators.families.q_ary import SymbolBlock, even_subset, even_words
+from codebooks._types import Array
 from codebooks.search._catalogue.store import Entry, shipped
 
 

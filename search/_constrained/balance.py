@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from codebooks._core.space import Space, side_sizes
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space, side_sizes
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.fresh_columns import draw_column, make_trainable
 from codebooks._generators.assembly.plan import Plan, Planner, puncturing_reach
+from codebooks._types import Array
 from codebooks.search._constrained.choosing import (
     MAX_ARRANGED_ENTRIES,
     even_choice,

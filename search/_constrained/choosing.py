@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.assembly.arrange import Arrangement
+from codebooks._types import Array
 
 _MAX_ARRANGED_LENGTH = 1024
 MAX_ARRANGED_ENTRIES = 2**24

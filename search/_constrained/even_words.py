@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.measuring.low_rank import span
-from codebooks._core.types import Array
+from codebooks._bounds.rows import shortest_length
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.linear import LinearCode, dependencies, transform
 from codebooks._generators.assembly.block import CosetCode
+from codebooks._types import Array
 
 _MAX_TABLE_DIMENSION = 20
 _SPARE_DIMENSIONS = 2

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codebooks._core.inputs.validation import MAX_NARROW_ALPHABET
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._checks.validation import MAX_NARROW_ALPHABET
+from codebooks._codebook.space import Space
 from codebooks._generators.assembly.assemble import assemble
+from codebooks._types import Array
 from codebooks.search._constrained import power_sums
 from codebooks.search._constrained.choosing import pool_size
 from codebooks.search._constrained.packing import catalogue

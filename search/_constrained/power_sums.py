@@ -11,8 +11,8 @@ from itertools import count
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field, prime_power
+from codebooks._types import Array
 
 _MAX_TAILS = 2**21
 _MAX_SAMPLED_ONES = 2**25

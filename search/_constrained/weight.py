@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._constrained.choosing import pool_size, spread_choice
 from codebooks.search._constrained.packing import live_search
 from codebooks.search._constrained.packing.code import Shape

@@ -5,10 +5,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import check_count, resolve_classes
-from codebooks._core.progress import ProgressCallback
-from codebooks._core.types import Classes, Seed
+from codebooks._checks.validation import check_count, resolve_classes
+from codebooks._codebook.codebook import Codebook
+from codebooks._runtime.progress import ProgressCallback
+from codebooks._types import Classes, Seed
 from codebooks.search._design.dispatch import maximise_columns, maximise_rows
 from codebooks.search._design.refusals import (
     checked_length,

@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codebooks._core.audit import measured_report
-from codebooks._core.codebook import Codebook, as_codebook
-from codebooks._core.decoding.scores import Scale
-from codebooks._core.inputs.validation import check_count, check_labels
-from codebooks._core.measuring.columns import columns_are_trainable
-from codebooks._core.measuring.pairs import least_distance
-from codebooks._core.progress import ProgressCallback
-from codebooks._core.types import Array, Classes, Labels, Seed
+from codebooks._checks.validation import check_count, check_labels
+from codebooks._codebook.codebook import Codebook, as_codebook
+from codebooks._decoding.scores import Scale
+from codebooks._distance.columns import columns_are_trainable
+from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.fresh_columns import draw_column, make_trainable
+from codebooks._reports.audit import measured_report
+from codebooks._runtime.progress import ProgressCallback
+from codebooks._types import Array, Classes, Labels, Seed
 from codebooks.search._constrained import weight as constant_weight
 from codebooks.search._constrained.balance import evened
 from codebooks.search._design.building import binary
@@ -107,7 +107,7 @@ def extend(
     budget = Budget.checked(effort, time_limit, seed, n_jobs, progress)
     space = extended_space(book, added, columns, weight, balanced)
     if scores is not None or y is not None:
-        from codebooks._core.learning.new_words import extend_from_scores, new_labels
+        from codebooks._learning.new_words import extend_from_scores, new_labels
 
         if scores is None or y is None or columns or similarity is not None:
             raise ValueError(

@@ -1,6 +1,6 @@
 """The row distance that `design` is known to reach, without building anything."""
 
-from codebooks._core.space import Space
+from codebooks._codebook.space import Space
 from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH
 from codebooks.search._constrained.packing import catalogue
 from codebooks.search._constrained.packing.code import Shape

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from codebooks._core.inputs.validation import check_alphabet, check_count, resolve_classes
-from codebooks._core.progress import Progress, ProgressCallback
-from codebooks._core.space import Space
-from codebooks._core.types import Classes, Seed
+from codebooks._checks.validation import check_alphabet, check_count, resolve_classes
+from codebooks._codebook.space import Space
+from codebooks._runtime.progress import Progress, ProgressCallback
+from codebooks._types import Classes, Seed
 from codebooks.search._design.shortest import shortest, shortest_possible
 from codebooks.search._engines.run import Budget
 
@@ -13,6 +13,8 @@ from codebooks.search._engines.run import Budget
 @dataclass(frozen=True)
 class FrontierPoint:
     """For one row distance, the shortest length found and the shortest that the bounds allow."""
+
+    __module__ = "codebooks"
 
     distance: int
     length: int

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from codebooks._core.bounds import check_weight
-from codebooks._core.inputs.validation import (
+from codebooks._bounds.rows import check_weight
+from codebooks._checks.validation import (
     check_alphabet,
     check_count,
     check_size,
     column_support,
 )
-from codebooks._core.space import Space
+from codebooks._codebook.space import Space
 from codebooks.search._engines.run import Run
 
 _WEIGHTS_TRIED = 64

@@ -4,16 +4,16 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from codebooks._core.bounds import distinct_columns
-from codebooks._core.inputs.validation import MAX_ENTRIES
-from codebooks._core.progress import Interrupted
-from codebooks._core.space import Space
-from codebooks._core.types import Labels
+from codebooks._bounds.rows import distinct_columns
+from codebooks._checks.validation import MAX_ENTRIES
+from codebooks._codebook.space import Space
+from codebooks._types import Labels
 from codebooks.search._catalogue.store import MAX_LENGTH
 from codebooks.search._design.building import binary
 from codebooks.search._design.dispatch import maximise_rows
 from codebooks.search._design.refusals import with_constraints
 from codebooks.search._engines.run import Budget, Run
+from codebooks.search._interrupted import Interrupted
 
 
 def _longest(space: Space) -> int:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from codebooks._core.runtime.jit import inline, kernel, random_below, random_state
-from codebooks._core.types import Array
+from codebooks._runtime.jit import inline, kernel, random_below, random_state
+from codebooks._types import Array
 from codebooks.search._engines.run import MILLISECOND, Candidate, Run
 
 _CHUNK = 25 * MILLISECOND

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from codebooks._core.types import Array, Kind
+from codebooks._types import Array, Kind
 
 
 def column_tables(symbols: Array, kind: Kind, previous: Array) -> tuple[Array, Array]:

@@ -8,16 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from codebooks._core.bounds import Bound
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import check_real, make_rng
-from codebooks._core.measuring.columns import least_column_distance
-from codebooks._core.measuring.pairs import Packed, scan
-from codebooks._core.progress import Interrupted, Progress, ProgressCallback
-from codebooks._core.runtime.threads import check_jobs
-from codebooks._core.space import Space
-from codebooks._core.types import Array, Labels, Seed
+from codebooks._bounds.rows import Bound
+from codebooks._checks.validation import check_real, make_rng
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import Space
+from codebooks._distance.columns import least_column_distance
+from codebooks._distance.pairs import Packed, scan
+from codebooks._runtime.progress import Progress, ProgressCallback
+from codebooks._runtime.threads import check_jobs
+from codebooks._types import Array, Labels, Seed
 from codebooks._version import __version__
+from codebooks.search._interrupted import Interrupted
 
 # A unit of work is about a nanosecond, but it is counted, never timed.
 MILLISECOND = 1_000_000

@@ -6,8 +6,8 @@ the positions pairs of classes. `by_item` holds the weights in bytes, and `by_ne
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, random_below
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, random_below
+from codebooks._types import Array
 
 SLOTS_PER_STEP = 32
 _FULL_EVALUATIONS = 24

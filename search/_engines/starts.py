@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from codebooks._core.measuring.columns import one_sided, same_problem_groups
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._distance.columns import one_sided, same_problem_groups
 from codebooks._generators.assembly.fresh_columns import draw_column, make_trainable
+from codebooks._types import Array
 
 _MENDING_ROUNDS = 50
 

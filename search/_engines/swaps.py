@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codebooks._core.runtime.jit import inline, kernel, random_below, random_state, subroutine
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._runtime.jit import inline, kernel, random_below, random_state, subroutine
+from codebooks._types import Array
 
 _NO_MOVE = 1 << 60
 _TENURE = 4

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from codebooks._core.inputs.validation import MAX_NARROW_ALPHABET
-from codebooks._core.measuring.pairs import Packed
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.runtime.threads import map_in_order
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._checks.validation import MAX_NARROW_ALPHABET
+from codebooks._codebook.space import Space
+from codebooks._distance.pairs import Packed
+from codebooks._runtime.jit import random_state
+from codebooks._runtime.threads import map_in_order
+from codebooks._types import Array
 from codebooks.search._engines import tabu_kernels as kernels
 from codebooks.search._engines.renamings import column_tables
 from codebooks.search._engines.run import MILLISECOND, Candidate, Run

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.distance import distance_matrix
-from codebooks._core.measuring.columns import one_sided, problem_key, transposed
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.measures import distance_matrix
+from codebooks._codebook.space import Space
+from codebooks._distance.columns import one_sided, problem_key, transposed
 from codebooks._generators.assembly.fresh_columns import make_trainable
+from codebooks._types import Array
 from codebooks.search._engines.run import Run
 from codebooks.search._likeness.floor_kernel import LEFT_OUT
 from codebooks.search._likeness.symbols import as_entries, symbol_quotas, unseen_variant

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from codebooks._core.bounds import separated_pairs
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import check_count
-from codebooks._core.measuring.pairs import least_distance
-from codebooks._core.space import Space
+from codebooks._bounds.rows import separated_pairs
+from codebooks._checks.validation import check_count
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import Space
+from codebooks._distance.pairs import least_distance
 
 
 def extended_space(

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from codebooks._core.measuring import pairs
-from codebooks._core.measuring.pairs import Packed
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._distance import pairs
+from codebooks._distance.pairs import Packed
 from codebooks._generators.algebra.fields import field, prime_power
+from codebooks._types import Array
 from codebooks.search._engines.run import Budget
 
 _CANDIDATES = 4096

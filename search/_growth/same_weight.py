@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.measuring import pairs
-from codebooks._core.measuring.pairs import Packed, least_distance
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import Space
+from codebooks._distance import pairs
+from codebooks._distance.pairs import Packed, least_distance
+from codebooks._types import Array
 from codebooks.search._constrained import power_sums, weight as constant_weight
 from codebooks.search._constrained.choosing import pool_size
 from codebooks.search._constrained.packing import code, live_search

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from codebooks._core.measuring import pairs
-from codebooks._core.measuring.pairs import Packed
-from codebooks._core.types import Array
+from codebooks._distance import pairs
+from codebooks._distance.pairs import Packed
+from codebooks._types import Array
 
 _CANDIDATES = 256
 _ROUNDS = 8

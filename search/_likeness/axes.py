@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 
 MOST_AXES = 256
 _POWER_STEPS = 2

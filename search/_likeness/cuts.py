@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._types import Array
 from codebooks.search._likeness.axes import orthonormal
 
 _ROTATIONS = 30

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._core.distance import distance_matrix
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.measures import distance_matrix
+from codebooks._codebook.space import Space
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.fresh_columns import make_trainable
+from codebooks._types import Array
 from codebooks.search._assign import best_order
 from codebooks.search._design.building import binary
 from codebooks.search._design.dispatch import maximise_columns, maximise_rows

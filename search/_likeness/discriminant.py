@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.labels import row_numbers
-from codebooks._core.inputs.validation import check_count, check_size, make_rng, resolve_classes
-from codebooks._core.learning.samples import check_weights
-from codebooks._core.types import Array, Labels, Seed
+from codebooks._checks.labels import row_numbers
+from codebooks._checks.validation import check_count, check_size, make_rng, resolve_classes
+from codebooks._codebook.codebook import Codebook
 from codebooks._generators.assembly.fresh_columns import all_splits
+from codebooks._learning.samples import check_weights
+from codebooks._types import Array, Labels, Seed
 from codebooks._version import __version__
 from codebooks.search._likeness.tables import read_table
 from codebooks.search._likeness.whitening import fit_whitening

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from codebooks._core.measuring.columns import problem_key, transposed
-from codebooks._core.measuring.pairs import least_distance
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._distance.columns import problem_key, transposed
+from codebooks._distance.pairs import least_distance
+from codebooks._runtime.jit import random_state
+from codebooks._types import Array
 from codebooks.search._engines.run import MILLISECOND, Run
 from codebooks.search._likeness.axes import neighbourhoods
 from codebooks.search._likeness.floor_kernel import take_turns

@@ -5,8 +5,8 @@ Symbols are numbered from 0. In a ternary code 0 and 1 are the signs, and LEFT_O
 
 import numpy as np
 
-from codebooks._core.runtime.jit import inline, kernel, popcount, random_below
-from codebooks._core.types import Array
+from codebooks._runtime.jit import inline, kernel, popcount, random_below
+from codebooks._types import Array
 
 LEFT_OUT = 2
 # A row makes at most this many moves in a turn, so rows farther off cannot come too near.

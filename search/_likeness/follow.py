@@ -5,12 +5,11 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from codebooks._core.bounds import distinct_columns
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.validation import MAX_ENTRIES
-from codebooks._core.progress import Interrupted
-from codebooks._core.space import Space
-from codebooks._core.types import Array, Labels
+from codebooks._bounds.rows import distinct_columns
+from codebooks._checks.validation import MAX_ENTRIES
+from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import Space
+from codebooks._types import Array, Labels
 from codebooks.search._design.dispatch import maximise_rows
 from codebooks.search._design.refusals import checked_length, refuse_impossible, refuse_shortfall
 from codebooks.search._design.shortest import (
@@ -21,6 +20,7 @@ from codebooks.search._design.shortest import (
 )
 from codebooks.search._engines import tabu
 from codebooks.search._engines.run import Budget, Candidate, Run
+from codebooks.search._interrupted import Interrupted
 from codebooks.search._likeness.cuts import first_leanings, symbol_costs
 from codebooks.search._likeness.dealing import deal
 from codebooks.search._likeness.floor import is_affordable, meet_floor

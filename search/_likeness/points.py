@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from codebooks._core.inputs.labels import listed
-from codebooks._core.types import Array, Labels
+from codebooks._checks.labels import listed
+from codebooks._types import Array, Labels
 from codebooks.search._likeness.axes import from_products, narrowed
 from codebooks.search._likeness.tables import read_embedding, read_similarity
 

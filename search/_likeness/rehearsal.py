@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._core.runtime.threads import map_in_order
-from codebooks._core.types import Array
+from codebooks._runtime.threads import map_in_order
+from codebooks._types import Array
 from codebooks.search._engines.run import Run
 from codebooks.search._likeness.axes import decorrelated, directions_of, neighbourhoods
 from codebooks.search._likeness.relaxed import relaxation_of

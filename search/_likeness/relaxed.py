@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._types import Array
 from codebooks.search._likeness.cuts import unit_sized
 
 # An entry that a learner would get wrong anyway still costs this much to change.

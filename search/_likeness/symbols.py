@@ -4,9 +4,9 @@ from collections.abc import Container
 
 import numpy as np
 
-from codebooks._core.measuring.columns import problem_key
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._distance.columns import problem_key
+from codebooks._types import Array
 
 _SIGNS = np.array([-1, 1, 0], dtype=np.int8)
 _ATTEMPTS = 48

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from codebooks._core.inputs.labels import listed
-from codebooks._core.inputs.validation import check_labels
-from codebooks._core.types import Array, Labels
+from codebooks._checks.labels import listed
+from codebooks._checks.validation import check_labels
+from codebooks._types import Array, Labels
 
 MAX_COMPARED = 2**14
 

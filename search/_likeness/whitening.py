@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._likeness.axes import leading_axes
 
 # A covariance costs samples x features^2. Past these limits it is taken in the directions that

@@ -7,10 +7,10 @@ Hyperplanes in one orbit hold equally many columns, so one of each is enough.
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.matrices import product
 from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace, projective_space
+from codebooks._types import Array
 from codebooks.search._linear.groups import LONG_CODES, SHORT_CODES, orbits_of, random_group
 from codebooks.search._linear.orbits import Orbits, sampled_orbits
 

@@ -11,13 +11,13 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import block_diag
 
-from codebooks._core.measuring.low_rank import span
-from codebooks._core.runtime.jit import kernel
-from codebooks._core.types import Array
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.fields import Field
 from codebooks._generators.algebra.matrices import echelon_form, matrix_power, product
 from codebooks._generators.algebra.projective import ProjectiveSpace
+from codebooks._runtime.jit import kernel
+from codebooks._types import Array
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.types import Array
+from codebooks._runtime.jit import random_state
+from codebooks._types import Array
 from codebooks.search._engines.selection import select
 from codebooks.search._linear.groups import orbits_of
 from codebooks.search._linear.packing import HOPELESS, pack

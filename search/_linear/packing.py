@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, random_below
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, random_below
+from codebooks._types import Array
 
 HOPELESS = 1 << 30
 _BLOCK = 128

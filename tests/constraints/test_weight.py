@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._core.space import Space
+from codebooks._codebook.space import Space
 from codebooks.search._constrained import power_sums
 from codebooks.search._engines.swaps import SwapLane
 

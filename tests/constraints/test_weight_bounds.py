@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._core.bounds import johnson, trainable_weight_bound
-from codebooks._core.space import Space
+from codebooks._bounds.rows import johnson, trainable_weight_bound
+from codebooks._codebook.space import Space
 
 
 def words_of_weight(length, weight):

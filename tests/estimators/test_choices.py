@@ -12,8 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 from training_aids import Recorder, blobs
 
 import codebooks as cb
-from codebooks._core.learning.regression import ClassMeans
-from codebooks._core.learning.samples import features_of
+from codebooks._learning.regression import ClassMeans
+from codebooks._learning.samples import features_of
 from codebooks.search._engines.run import Budget
 from codebooks.search._likeness.whitening import whitened_means
 

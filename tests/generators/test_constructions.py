@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._core.measuring.low_rank import span
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.field_codes import bch_code, concatenate, encode, field_codes
 from codebooks._generators.algebra.fields import field

@@ -11,11 +11,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import codebooks as cb
-from codebooks._core.learning import refinement
-from codebooks._core.learning.decoder import learn_decoder
-from codebooks._core.learning.discriminant import Caution, fit_discriminant
-from codebooks._core.learning.samples import Samples
 from codebooks._formats.decoder_file import load_decoder, save_decoder
+from codebooks._learning import refinement
+from codebooks._learning.decoder import learn_decoder
+from codebooks._learning.discriminant import Caution, fit_discriminant
+from codebooks._learning.samples import Samples
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "decoders"
 BOOK = cb.hadamard(list("abcdefgh"), 7)

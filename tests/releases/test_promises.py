@@ -117,7 +117,7 @@ def test_a_pickled_diagnosis_is_whole(folder):
     report = unpickled(folder, "results")["diagnosis"]
     now = json.loads(json.dumps(report.to_dict()))
     assert expected(folder)["diagnosis"].items() <= now.items()
-    assert report.confusion_matrix.sum() == 72
+    assert report.confusion_matrix().sum() == 72
     assert "error" in str(report)
 
 

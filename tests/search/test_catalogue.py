@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._core.measuring.low_rank import span
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.field_codes import is_projective
 from codebooks._generators.algebra.fields import field
 from codebooks.search._catalogue import store

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._core.space import Space
+from codebooks._codebook.space import Space
 from codebooks.search._engines import tabu
 from codebooks.search._engines.cpsat import all_columns, orbits
 from codebooks.search._engines.cpsat.pool import Pool

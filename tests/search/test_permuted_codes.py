@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._core.runtime.jit import random_state
 from codebooks._generators.algebra.linear import reed_muller
+from codebooks._runtime.jit import random_state
 from codebooks.search._catalogue import store
 from codebooks.search._catalogue.__main__ import rebuild
 from codebooks.search._catalogue.rebuild.linear import rules

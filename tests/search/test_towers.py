@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._core.runtime.jit import random_state
 from codebooks._generators.assembly.repeats import separate
+from codebooks._runtime.jit import random_state
 from codebooks.search._catalogue import store
 from codebooks.search._catalogue.__main__ import rebuild
 from codebooks.search._catalogue.code import Code

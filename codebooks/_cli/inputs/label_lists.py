@@ -3,13 +3,13 @@
 import re
 
 from codebooks._cli.console import note
-from codebooks._core.types import Labels
 from codebooks._formats.files import File, opened
 from codebooks._formats.labels import labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions
 from codebooks._formats.reading import Reading
 from codebooks._formats.text.cells import number_in, plain, split
 from codebooks._formats.text.table import spans
+from codebooks._types import Labels
 
 _HEADING = re.compile(r"(class|label|gene|name)(e?s|[ _]?names?)?|species|categor(y|ies)")
 _COMMENT = re.compile(r"#( (?!\d\S*\Z).*)?")  # "# 1" is a label

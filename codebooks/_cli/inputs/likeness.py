@@ -7,7 +7,7 @@ import numpy as np
 
 from codebooks._cli.inputs.hierarchies import read_hierarchy
 from codebooks._cli.inputs.tables import in_order, read_embedding, read_square
-from codebooks._core.types import Array, Labels
+from codebooks._types import Array, Labels
 
 
 def embedding_for(

@@ -8,10 +8,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from codebooks._checks.labels import listed
 from codebooks._cli.streams import file_named
-from codebooks._core.codebook import Codebook
-from codebooks._core.inputs.labels import listed
-from codebooks._core.types import Array, Labels
+from codebooks._codebook.codebook import Codebook
 from codebooks._formats.files import opened
 from codebooks._formats.json_file import read_json
 from codebooks._formats.labels import labels_from_cells
@@ -23,6 +22,7 @@ from codebooks._formats.text.columns import Column, entry_columns
 from codebooks._formats.text.header import CLASS_HEADING, NAME_HEADING, counts_up
 from codebooks._formats.text.layout import TOTAL, Layout, label_column, position, survey
 from codebooks._formats.text.rows import content, split_rows
+from codebooks._types import Array, Labels
 
 # Picks a table's columns of numbers, and its column of labels if it has one.
 Chooser: TypeAlias = Callable[[list[Column]], tuple[range, int | None]]

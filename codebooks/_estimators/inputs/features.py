@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from codebooks._core.inputs.numbers import as_numbers
-from codebooks._core.learning.regression import ClassMeans
-from codebooks._core.types import Array
+from codebooks._checks.numbers import as_numbers
 from codebooks._estimators.inputs.samples import count, is_pairwise, take
+from codebooks._learning.regression import ClassMeans
+from codebooks._types import Array
 from codebooks.search._likeness.whitening import whitened_means
 
 _LANDMARKS = 256

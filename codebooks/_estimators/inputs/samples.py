@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing, check_array, column_or_1d, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 
-from codebooks._core.decoding.ranking import slices
-from codebooks._core.types import Array
+from codebooks._decoding.ranking import slices
+from codebooks._types import Array
 
 LEFT_OUT = -1
 _SCORES_AT_ONCE = 2**23

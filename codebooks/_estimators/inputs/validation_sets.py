@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._estimators.inputs.samples import LEFT_OUT, class_labels, take
+from codebooks._types import Array
 
 
 def numbered(params: dict[str, Any], classes: Array) -> dict[str, Any]:

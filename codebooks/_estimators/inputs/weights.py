@@ -9,8 +9,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
 from sklearn.utils.validation import has_fit_parameter
 
-from codebooks._core.learning.samples import check_weights
-from codebooks._core.types import Array
+from codebooks._learning.samples import check_weights
+from codebooks._types import Array
 
 _WRAPPED = ("estimator", "regressor", "final_estimator")
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._formats.options import FileFormatError, ReadOptions
 from codebooks._formats.reading import check_shape
 from codebooks._formats.text.cells import SIGNS, Line, plain, symbols_in
 from codebooks._formats.text.header import could_be_a_row
 from codebooks._formats.text.layout import TOTAL, Layout
 from codebooks._formats.text.rows import row_of
+from codebooks._types import Array
 
 _BATCH_ENTRIES = 2**15
 _CITATION = re.compile(r": \D+, (19|20)\d\d\W*\Z")  # its year is no word of four digits

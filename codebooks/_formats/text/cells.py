@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from codebooks._core.inputs.validation import MAX_CLASSES
+from codebooks._checks.validation import MAX_CLASSES
 from codebooks._formats.options import FileFormatError
 
 SIGNS = {"+": 1, "-": -1}

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from codebooks._core.types import Array, Labels
 from codebooks._formats.labels import labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions
 from codebooks._formats.reading import Reading
@@ -16,6 +15,7 @@ from codebooks._formats.text.cells import Line, plain
 from codebooks._formats.text.layout import TOTAL, Layout, find_layout, own_layout
 from codebooks._formats.text.rows import content
 from codebooks._formats.text.writers import declared_classes, learner_names
+from codebooks._types import Array, Labels
 
 _MISSING_LABEL = "the class label is missing: add it, or pass repeated_labels= (--repeated-labels)"
 _NUMBERED_ROW = re.compile(r"# \d+ *[\t;,|] *[-+]?\d")

@@ -6,11 +6,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from codebooks._core.codebook import Codebook
-from codebooks._core.types import Array, Labels
+from codebooks._codebook.codebook import Codebook
 from codebooks._formats.labels import CORNER_COUNT, label_from_json, label_to_json, labels_to_cells
 from codebooks._formats.options import WriteOptions, parsing
 from codebooks._formats.text.cells import Line, quote
+from codebooks._types import Array, Labels
 
 WORDS_HEADING = "codeword"
 

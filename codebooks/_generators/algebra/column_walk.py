@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, popcount
-from codebooks._core.types import Array
 from codebooks._generators.algebra.linear import LinearCode, walsh_hadamard
+from codebooks._runtime.jit import kernel, popcount
+from codebooks._types import Array
 
 _LEVELS = 5
 

@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field
+from codebooks._types import Array
 
 Polynomial: TypeAlias = tuple[int, ...]
 

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.cyclic import (
     cyclic_code,
     cyclotomic_cosets,
@@ -15,6 +14,7 @@ from codebooks._generators.algebra.cyclic import (
 )
 from codebooks._generators.algebra.fields import Field, field
 from codebooks._generators.algebra.linear import LinearCode
+from codebooks._types import Array
 
 _MAX_FIELD = 2**12
 

@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 
 
 def prime_power(number: int) -> tuple[int, int] | None:

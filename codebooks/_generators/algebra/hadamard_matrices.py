@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field, prime_power
+from codebooks._types import Array
 
 Builder: TypeAlias = Callable[[], Array]
 

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel
+from codebooks._types import Array
 
 
 @kernel

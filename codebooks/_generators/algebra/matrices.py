@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import Field
+from codebooks._runtime.jit import kernel
+from codebooks._types import Array
 
 
 @kernel

@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.linear import transform
+from codebooks._runtime.jit import kernel
+from codebooks._types import Array
 
 
 @kernel

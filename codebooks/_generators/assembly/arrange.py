@@ -7,8 +7,8 @@ i and j by ``shift[i] * base[j] + base[i] * shift[j]``, for two vectors that dep
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, random_below, random_state, subroutine
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, random_below, random_state, subroutine
+from codebooks._types import Array
 
 _PROPOSALS = 48
 

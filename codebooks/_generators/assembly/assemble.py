@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
 from codebooks._generators.assembly.arrange import Arrangement
 from codebooks._generators.assembly.block import Block, CosetCode
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._generators.assembly.plan import Plan
+from codebooks._types import Array
 
 _MAX_ARRANGED_LENGTH = 1024
 _MAX_ARRANGED_ENTRIES = 2**24

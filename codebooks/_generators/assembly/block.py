@@ -6,9 +6,9 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from codebooks._core.measuring.low_rank import span
-from codebooks._core.types import Array
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.linear import LinearCode
+from codebooks._types import Array
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from codebooks._core.measuring.columns import one_sided, problem_key, transposed
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._codebook.space import Space
+from codebooks._distance.columns import one_sided, problem_key, transposed
+from codebooks._types import Array
 
 
 def draw_column(space: Space, rng: np.random.Generator, disorder: int = 0) -> Array:

@@ -8,8 +8,8 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.assembly.block import Block, Family
+from codebooks._types import Array
 
 _TABLE_LENGTH = 4096
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 
 _STEPS = 3
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
+from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.cyclic import bch_chain
 from codebooks._generators.algebra.field_codes import bch_code
 from codebooks._generators.algebra.linear import LinearCode

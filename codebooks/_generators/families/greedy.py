@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.field_codes import FieldCode
 from codebooks._generators.algebra.projective import PointWalk, projective_space
+from codebooks._types import Array
 
 _CANDIDATES = 4096
 _MAX_STEPS = 2048

@@ -6,9 +6,9 @@ from itertools import count
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.hadamard_matrices import Builder, constructions
 from codebooks._generators.assembly.block import Block, CosetCode, fitted
+from codebooks._types import Array
 
 _SIGN_DRAWS = 64
 

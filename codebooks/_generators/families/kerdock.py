@@ -8,12 +8,12 @@ from functools import cache, partial
 
 import numpy as np
 
-from codebooks._core.measuring.low_rank import span
-from codebooks._core.types import Array
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.linear import LinearCode
 from codebooks._generators.assembly.block import Block, CosetCode, fitted
 from codebooks._generators.families import hadamard, single_error
+from codebooks._types import Array
 
 
 def blocks(n_classes: int, longest: int) -> Iterator[Block]:

@@ -7,11 +7,11 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.types import Array
+from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.field_codes import FieldCode, encode, is_projective
 from codebooks._generators.algebra.fields import field, prime_power
 from codebooks._generators.assembly.plan import Plan, Planner
+from codebooks._types import Array
 
 _MAX_SIEVED = 2**18
 _MAX_EVENED = 2**17

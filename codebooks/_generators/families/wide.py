@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.types import Array
+from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.fields import field, prime_power
+from codebooks._types import Array
 
 
 def reed_solomon_words(

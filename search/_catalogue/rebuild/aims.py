@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._catalogue.rebuild.distances import implied_distances, longest_kept, raise_row
 from codebooks.search._catalogue.rebuild.nonlinear.cliques import MAX_BITS
 from codebooks.search._catalogue.store import Entry, served_length

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._catalogue.store import Entry, served_length
 
 

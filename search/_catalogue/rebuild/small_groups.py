@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, random_below, random_state
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, random_below, random_state
+from codebooks._types import Array
 
 MAX_ORDER = 1500
 _SUBGROUP_DRAWS = 600

@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.types import Array
+from codebooks._runtime.jit import random_state
+from codebooks._types import Array
 from codebooks.search._constrained.packing import kernels
 from codebooks.search._constrained.packing.permutations import Group
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field, prime_power
+from codebooks._types import Array
 from codebooks.search._constrained.packing.permutations import (
     Group,
     permutation,

@@ -6,8 +6,8 @@ is a packing: each orbit of such sets, called a cell here, belongs to at most on
 
 import numpy as np
 
-from codebooks._core.runtime.jit import inline, kernel, popcount, random_below
-from codebooks._core.types import Array
+from codebooks._runtime.jit import inline, kernel, popcount, random_below
+from codebooks._types import Array
 
 _BLOCK = 128
 _BARRED = 1 << 28

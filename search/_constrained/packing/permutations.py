@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 
 
 def permutation(images: Iterable[int]) -> bytes:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from codebooks._core.measuring.columns import problem_key
-from codebooks._core.runtime.jit import random_state
+from codebooks._distance.columns import problem_key
 from codebooks._generators.assembly.fresh_columns import all_splits
+from codebooks._runtime.jit import random_state
 from codebooks.search._engines.run import Candidate, Run
 from codebooks.search._engines.selection import SLOTS_PER_STEP, select
 

@@ -9,11 +9,11 @@ from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.types import Array
+from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.linear import LinearCode
 from codebooks._generators.assembly.block import Block, CosetCode
 from codebooks._generators.assembly.repeats import separate
+from codebooks._types import Array
 from codebooks.search._catalogue import store
 from codebooks.search._catalogue.store import MAX_CLASSES, MOST_REPEATS, Entry
 

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.types import Array
+from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.field_codes import field_codes, short_code
 from codebooks._generators.algebra.fields import prime_power
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._generators.assembly.plan import puncturing_reach
 from codebooks._generators.families import q_ary
 from codebooks._generators.families.q_ary import SymbolBlock, SymbolPlan
+from codebooks._types import Array
 from codebooks.search._catalogue import family as catalogue, store
 from codebooks.search._engines import tabu
 from codebooks.search._engines.run import Candidate, Run

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from codebooks._core.inputs.validation import MAX_NARROW_ALPHABET
-from codebooks._core.space import Space
-from codebooks._core.types import Array
+from codebooks._checks.validation import MAX_NARROW_ALPHABET
+from codebooks._codebook.space import Space
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._generators.families import hadamard, sparse
+from codebooks._types import Array
 from codebooks.search._design.building import binary, few_classes, q_ary, wide
 from codebooks.search._engines import tabu
 from codebooks.search._engines.run import Candidate, Run

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
+from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.linear import LinearCode
 from codebooks._generators.assembly.block import Family

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 from ortools.sat.python import cp_model
 
-from codebooks._core.bounds import Bound
-from codebooks._core.measuring.columns import problem_key
-from codebooks._core.types import Array
+from codebooks._bounds.rows import Bound
+from codebooks._distance.columns import problem_key
 from codebooks._generators.assembly.fresh_columns import all_splits
+from codebooks._types import Array
 from codebooks.search._engines.cpsat.solver import SOLVED, solve
 from codebooks.search._engines.run import Run
 

@@ -7,10 +7,10 @@ so its refusals prove nothing, and nothing here touches the run's bound.
 import numpy as np
 from ortools.sat.python import cp_model
 
-from codebooks._core.bounds import plotkin
-from codebooks._core.bounds.johnson import mean_overlap
-from codebooks._core.types import Array
+from codebooks._bounds.johnson import mean_overlap
+from codebooks._bounds.rows import plotkin
 from codebooks._generators.assembly.fresh_columns import draw_column, make_trainable
+from codebooks._types import Array
 from codebooks.search._engines.cpsat.pool import Pool
 from codebooks.search._engines.cpsat.solver import SOLVED, solve
 from codebooks.search._engines.cpsat.symmetries import Layout, Symmetry, layouts

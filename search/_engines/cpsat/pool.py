@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._engines.cpsat.symmetries import Symmetry
 
 _ORBITS_OF_A_SIZE = 200

@@ -13,9 +13,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.types import Array
+from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.fields import field, prime_power
+from codebooks._types import Array
 
 _MOST_BLOCKS = 5
 _SPARE_ROWS = 8

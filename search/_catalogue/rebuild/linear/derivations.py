@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, popcount
-from codebooks._core.types import Array
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.projective import projective_space
+from codebooks._runtime.jit import kernel, popcount
+from codebooks._types import Array
 from codebooks.search._catalogue.rebuild.linear import rules
 from codebooks.search._catalogue.rebuild.linear.table import LinearTable
 from codebooks.search._catalogue.rebuild.origins import Effort, Found, made

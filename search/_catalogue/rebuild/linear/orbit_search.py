@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._catalogue.rebuild.distances import longest_kept
 from codebooks.search._catalogue.rebuild.linear.z4 import Z4Orbits

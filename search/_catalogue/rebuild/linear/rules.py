@@ -6,13 +6,13 @@ The Theory of Error-Correcting Codes (1977), chapters 1, 2, 17 and 18.
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra import cyclic, linear
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.field_codes import reed_solomon_code
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.matrices import echelon_form, product
 from codebooks._generators.algebra.projective import PointWalk, ProjectiveSpace, projective_space
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 
 MAX_ROOT_DEGREE = 21

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._catalogue.rebuild.linear import derivations, rules
 from codebooks.search._catalogue.rebuild.linear.orbit_search import GroupTrials, Shape
 from codebooks.search._catalogue.rebuild.linear.table import LinearTable, served_dimension

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
+from codebooks._bounds.rows import shortest_length
 from codebooks.search._catalogue.rebuild.distances import longest_kept, raise_row
 from codebooks.search._catalogue.rebuild.origins import Found
 from codebooks.search._catalogue.store import MAX_CLASSES, Entry

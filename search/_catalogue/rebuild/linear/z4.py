@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from codebooks._core.measuring.low_rank import span
-from codebooks._core.types import Array
+from codebooks._distance.low_rank import span
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._linear.groups import LONG_CODES, period_of
 from codebooks.search._linear.orbits import Orbits, sampled_orbits

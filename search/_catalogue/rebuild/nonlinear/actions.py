@@ -6,7 +6,7 @@ orbit of columns is the cosets of a subgroup H, and its symbols are cosets of su
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._catalogue.rebuild.small_groups import SmallGroup
 
 

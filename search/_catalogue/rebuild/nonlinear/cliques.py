@@ -6,8 +6,8 @@ far enough from each other. A heaviest set of compatible orbits is a largest inv
 
 import numpy as np
 
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.types import Array
+from codebooks._runtime.jit import random_state
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._catalogue.rebuild.nonlinear import kernels
 from codebooks.search._catalogue.rebuild.nonlinear.actions import random_action

@@ -7,8 +7,8 @@ three bytes. `far` has a bit for each name, set if the coset is far enough from 
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, random_below, subroutine
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, random_below, subroutine
+from codebooks._types import Array
 
 _EXHAUSTED = 100  # among this few candidates, every choice is tried
 _LOOKAHEAD = 3000

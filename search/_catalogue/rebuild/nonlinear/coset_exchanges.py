@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.types import Array
+from codebooks._runtime.jit import random_state
+from codebooks._types import Array
 from codebooks.search._catalogue.rebuild.nonlinear.coset_cliques import (
     far_from_orbit,
     heaviest_orbits,

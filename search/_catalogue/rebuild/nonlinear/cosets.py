@@ -11,8 +11,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, random_below, random_state
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, random_below, random_state
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 
 MAX_SYNDROMES = 2**21

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.linear import transform
+from codebooks._types import Array
 from codebooks.search._catalogue.cuts import cut, kerdock_like
 from codebooks.search._catalogue.rebuild.nonlinear.linear_cuts import dependent_columns
 from codebooks.search._catalogue.rebuild.origins import origin_of

@@ -6,8 +6,8 @@ columns as they share bits. `moves[g, b]` is the bit that element g makes of bit
 
 import numpy as np
 
-from codebooks._core.runtime.jit import inline, kernel, popcount, random_below
-from codebooks._core.types import Array
+from codebooks._runtime.jit import inline, kernel, popcount, random_below
+from codebooks._types import Array
 
 
 @inline

@@ -12,9 +12,9 @@ from itertools import combinations, product
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra import matrices
 from codebooks._generators.algebra.fields import Field, field
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._catalogue.rebuild.origins import Found, made
 

@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from codebooks._core.bounds import shortest_length
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.types import Array
+from codebooks._bounds.rows import shortest_length
+from codebooks._runtime.jit import random_state
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._catalogue.rebuild.nonlinear import coset_cliques
 from codebooks.search._catalogue.rebuild.nonlinear.coset_exchanges import Exchanges, Tables

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field
+from codebooks._types import Array
 from codebooks.search._linear.groups import period_of
 
 MAX_KERNEL = 256

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.fields import field
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._catalogue.rebuild.origins import Found, made
 from codebooks.search._catalogue.store import MAX_Q_ARY_LENGTH

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, popcount, random_below, subroutine
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, popcount, random_below, subroutine
+from codebooks._types import Array
 
 MAX_ORDER = 1024
 _SLOTS = 4 * MAX_ORDER

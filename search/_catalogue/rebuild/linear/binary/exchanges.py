@@ -13,8 +13,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from codebooks._core.runtime.jit import inline, kernel, random_below, subroutine
-from codebooks._core.types import Array
+from codebooks._runtime.jit import inline, kernel, random_below, subroutine
+from codebooks._types import Array
 
 BLOCK = 64
 NO_CODE = 1 << 20

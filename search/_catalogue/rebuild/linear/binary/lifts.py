@@ -7,10 +7,10 @@ words leave them so little freedom that backtracking can try every way.
 
 import numpy as np
 
-from codebooks._core.measuring.low_rank import span
-from codebooks._core.runtime.jit import kernel, popcount
-from codebooks._core.types import Array
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.linear import LinearCode
+from codebooks._runtime.jit import kernel, popcount
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 
 # Each row has 2^(d - 1) candidate heads.

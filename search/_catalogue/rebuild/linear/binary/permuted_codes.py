@@ -8,10 +8,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from codebooks._core.runtime.jit import random_state
-from codebooks._core.types import Array
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.linear import LinearCode
+from codebooks._runtime.jit import random_state
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._catalogue.rebuild.linear.binary.submodules import climb
 from codebooks.search._catalogue.rebuild.small_groups import small_group

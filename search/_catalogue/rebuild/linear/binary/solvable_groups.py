@@ -9,9 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, random_below, random_state
-from codebooks._core.types import Array
 from codebooks._generators.algebra import cyclic
+from codebooks._runtime.jit import kernel, random_below, random_state
+from codebooks._types import Array
 from codebooks.search._catalogue.rebuild.linear.binary.bit_matrices import (
     MAX_ORDER,
     fixed_dimension,

@@ -7,8 +7,8 @@ irreducible factor of the shift, and add it with its shifts. Words are rows of 6
 
 import numpy as np
 
-from codebooks._core.runtime.jit import kernel, popcount, random_below, subroutine
-from codebooks._core.types import Array
+from codebooks._runtime.jit import kernel, popcount, random_below, subroutine
+from codebooks._types import Array
 
 _DRAWS_OF_A_STEP = 96
 

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from codebooks._core.types import Array
 from codebooks._generators.algebra.linear import LinearCode
+from codebooks._types import Array
 
 LARGEST_TAIL = 10
 _LONGEST = 26

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from codebooks._core.measuring.low_rank import span
-from codebooks._core.runtime.jit import kernel, random_state
-from codebooks._core.types import Array
+from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.linear import LinearCode, dependencies
+from codebooks._runtime.jit import kernel, random_state
+from codebooks._types import Array
 from codebooks.search._catalogue.code import Code
 from codebooks.search._catalogue.rebuild.linear.binary import exchanges, tails
 from codebooks.search._catalogue.rebuild.linear.binary.bit_matrices import permutations

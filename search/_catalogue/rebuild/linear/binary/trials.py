@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codebooks._core.types import Array
+from codebooks._types import Array
 from codebooks.search._catalogue.rebuild.distances import implied_distances, raise_row
 from codebooks.search._catalogue.rebuild.linear import rules
 from codebooks.search._catalogue.rebuild.linear.binary import flats

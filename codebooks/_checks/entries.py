@@ -1,0 +1,83 @@
+"""Turn whatever a user calls a matrix into validated entries of one kind."""
+
+import numbers
+import os
+from collections.abc import Sized
+from typing import Any
+
+import numpy as np
+
+from codebooks._checks.validation import MAX_ALPHABET, check_size
+from codebooks._types import Array, Kind
+
+
+def normalise(matrix: Any) -> tuple[Array, Kind]:
+    """Return a fresh C-ordered copy (int8, or int16 if q-ary) and its kind."""
+    values = _as_numbers(matrix)
+    if values.dtype.kind == "f":
+        _refuse(values, np.isnan(values), "NaN is not an entry")
+        _refuse(values, values != np.floor(values), "entries are whole numbers, not fractions")
+    lowest, highest = values.min(), values.max()
+    if lowest < -1 or highest >= MAX_ALPHABET:
+        outside = (values < -1) | (values > MAX_ALPHABET - 1)
+        _refuse(values, outside, f"entries are -1, 0 and +1, or symbols 0 to {MAX_ALPHABET - 1}")
+    if highest > 1:
+        if lowest < 0:
+            _refuse(values, values > 1, "a codebook that uses -1 holds only -1, 0 and +1")
+        return values.astype(np.int16, order="C"), "q-ary"
+    signs = values.astype(np.int8, order="C")
+    if lowest >= 0:
+        signs *= 2
+        signs -= 1
+    return signs, "binary" if signs.all() else "ternary"
+
+
+def _as_numbers(matrix: Any) -> Array:
+    if hasattr(matrix, "toarray"):
+        check_size(*matrix.shape)
+        matrix = matrix.toarray()
+    if isinstance(matrix, list | tuple):
+        _check_rows(matrix)
+    values = np.asarray(matrix)
+    if values.ndim == 0:
+        given = f"not the {type(matrix).__name__} given{_hint(matrix)}"
+        raise TypeError(f"matrix must be a table of numbers, {given}")
+    if values.ndim != 2:
+        raise ValueError(f"matrix must have 2 dimensions (classes x columns), not {values.ndim}")
+    if values.shape[0] < 2:
+        raise ValueError(f"a codebook needs at least 2 classes (rows), not {values.shape[0]}")
+    if values.shape[1] < 1:
+        raise ValueError("a codebook needs at least 1 column, not 0")
+    check_size(*values.shape)
+    if values.dtype.kind in "biuf":
+        return values
+    for (row, column), entry in np.ndenumerate(np.asarray(matrix, dtype=object)):
+        if not isinstance(entry, numbers.Real | np.bool_):
+            raise TypeError(f"matrix[{row}, {column}] is {entry!r}, which is not a real number")
+    return values.astype(float)
+
+
+def _hint(given: Any) -> str:
+    if isinstance(given, str | os.PathLike):
+        return ": codebooks.load reads a file"
+    if isinstance(given, int):
+        return ": design(classes, length) makes a codebook, and a classifier takes length="
+    if hasattr(given, "coefficients"):
+        return ": a decoder has a .codebook, and save_decoder writes all of it"
+    return ": a fitted classifier has a .codebook_" if hasattr(given, "fit") else ""
+
+
+def _check_rows(rows: list[Any] | tuple[Any, ...]) -> None:
+    lengths = [len(row) if isinstance(row, Sized) else 1 for row in rows]
+    for index, length in enumerate(lengths):
+        if length != lengths[0]:
+            raise ValueError(
+                f"matrix is ragged: row {index} has {length} entries and row 0 has {lengths[0]}"
+            )
+    check_size(len(lengths), max(lengths, default=0))
+
+
+def _refuse(values: Array, wrong: Array, rule: str) -> None:
+    if wrong.any():
+        row, column = np.unravel_index(wrong.argmax(), wrong.shape)
+        raise ValueError(f"matrix[{row}, {column}] is {values[row, column]}: {rule}")

@@ -1,0 +1,1 @@
+"""The Codebook type, and what can be measured on one."""

@@ -1,1 +1,0 @@
-"""The Codebook type, distances, bounds, decoding and the audit."""

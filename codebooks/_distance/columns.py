@@ -1,0 +1,100 @@
+"""Which problems the columns pose, and how far apart those problems are."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from codebooks._bounds.rows import farthest_columns
+from codebooks._checks.validation import MAX_NARROW_ALPHABET
+from codebooks._distance.pairs import Packed, scan
+from codebooks._runtime.progress import Progress, ProgressCallback
+from codebooks._types import Array, Kind
+
+
+def one_sided(entries: Array, kind: Kind) -> Array:
+    """Mark the columns that give a learner fewer than two sides."""
+    lowest, highest = entries.min(axis=0), entries.max(axis=0)
+    marks: Array = (lowest >= 0) | (highest <= 0) if kind == "ternary" else lowest == highest
+    return marks
+
+
+def problem_key(column: Array, kind: Kind) -> bytes:
+    """Return a key that two columns share exactly when they pose the same problem."""
+    if kind == "binary":
+        return np.packbits(column == column[0]).tobytes()
+    if kind == "ternary":
+        return bytes((column * column[(column != 0).argmax()]).tobytes())
+    _, first_seen, symbols = np.unique(column, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_seen)).astype(np.uint16)[symbols].tobytes()
+
+
+def transposed(entries: Array) -> Array:
+    """Transpose in blocks, which on a tall matrix is several times faster."""
+    columns = np.empty(entries.shape[::-1], dtype=entries.dtype)
+    for start in range(0, len(entries), 256):
+        columns[:, start : start + 256] = entries[start : start + 256].T
+    return columns
+
+
+def same_problem_groups(entries: Array, kind: Kind) -> list[list[int]]:
+    groups = defaultdict(list)
+    for index, column in enumerate(transposed(entries)):
+        groups[problem_key(column, kind)].append(index)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def columns_are_trainable(entries: Array, kind: Kind) -> bool:
+    return not one_sided(entries, kind).any() and not same_problem_groups(entries, kind)
+
+
+def least_column_distance(
+    entries: Array,
+    kind: Kind,
+    n_jobs: int | None = None,
+    progress: ProgressCallback | None = None,
+) -> int:
+    if entries.shape[1] == 1:
+        return farthest_columns(len(entries), kind, max(2, int(entries.max()) + 1))
+    columns = transposed(entries)
+    if kind == "q-ary":
+        return _least_partition_distance(columns, progress)
+    if kind == "binary":
+        plain, negated = Packed.of(columns, kind), Packed.of(-columns, kind)
+    else:
+        # Between columns, a zero differs from either sign.
+        plain, negated = Packed.of(columns + 1, "q-ary", 2), Packed.of(1 - columns, "q-ary", 2)
+    return min(
+        scan(plain, queries, n_jobs=n_jobs, progress=progress, stage=stage).minimum
+        for queries, stage in ((plain, "comparing columns"), (negated, "comparing complements"))
+    )
+
+
+def _least_partition_distance(columns: Array, progress: ProgressCallback | None) -> int:
+    """The best renaming of symbols is an assignment problem on two columns' contingency table."""
+    from scipy.optimize import linear_sum_assignment
+
+    length, n_classes = columns.shape
+    # Numbering only the symbols in use keeps the tables no larger than the classes need.
+    columns = np.array([np.unique(column, return_inverse=True)[1] for column in columns], np.int32)
+    symbols = int(columns.max()) + 1
+    if symbols > MAX_NARROW_ALPHABET:
+        from codebooks._distance.wide_columns import most_agreement
+
+        return int(n_classes - most_agreement(columns.astype(np.uint16), symbols, progress))
+    cells = symbols * symbols
+    batch = max(1, 2**20 // max(cells, n_classes))
+    agreed = 0
+    for index, column in enumerate(columns[:-1]):
+        for start in range(index + 1, length, batch):
+            others = columns[start : start + batch]
+            codes = others + column * symbols + cells * np.arange(len(others))[:, None]
+            tables = np.bincount(codes.ravel(), minlength=cells * len(others))
+            tables = tables.reshape(-1, symbols, symbols)
+            ceilings = np.minimum(tables.max(axis=1).sum(axis=1), tables.max(axis=2).sum(axis=1))
+            for other in np.flatnonzero(ceilings > agreed):
+                if ceilings[other] > agreed:
+                    matching = linear_sum_assignment(tables[other], maximize=True)
+                    agreed = max(agreed, int(tables[other][matching].sum()))
+        if progress is not None:
+            progress(Progress("comparing columns", 1 - (1 - (index + 1) / (length - 1)) ** 2))
+    return int(n_classes - agreed)

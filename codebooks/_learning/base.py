@@ -1,0 +1,70 @@
+"""What every decoder offers, once it can give each class a logit."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from codebooks._checks.labels import label_array
+from codebooks._codebook.codebook import Codebook
+from codebooks._decoding.class_losses import TILE, softmax
+from codebooks._decoding.ranking import check_top, least_in_tiles, slices
+from codebooks._decoding.scores import Scores
+from codebooks._types import Array
+
+
+class Decoder(ABC):
+    """Turns the learners' scores into classes, a few samples at a time."""
+
+    codebook: Codebook
+
+    def decode(self, scores: ArrayLike, *, top: int | None = None) -> Any:
+        """Return each sample's likeliest class; or with `top`, that many of them, best first.
+
+        Memory does not grow with samples times classes. The first row wins a tie.
+        """
+        labels = label_array(self.codebook.classes)
+        if top is None:
+            return self._each(scores, lambda logits: labels[logits.argmax(axis=1)])
+        count = check_top(top, len(labels))
+        return self._each(scores, lambda logits: labels[_best(logits, count)])
+
+    def margin(self, scores: ArrayLike) -> Any:
+        """Return the log-odds of each sample's best class against its next.
+
+        It is 0 at a tie. To abstain, pass over the samples where it is small.
+        """
+        return self._each(scores, lambda logits: np.ptp(np.partition(logits, -2)[:, -2:], axis=1))
+
+    def probabilities(self, scores: ArrayLike) -> Array:
+        """Return the classes' probabilities, as (samples, n_classes)."""
+        chances: Array = self._each(scores, softmax)
+        return chances
+
+    def logits(self, scores: ArrayLike) -> Array:
+        """Return the classes' log-probabilities, plus some constant for each sample."""
+        logits: Array = self._each(scores, lambda logits: logits)
+        return logits
+
+    @abstractmethod
+    def _read(self, scores: ArrayLike) -> Scores: ...
+
+    @abstractmethod
+    def _logits(self, values: Array) -> Array: ...
+
+    def _each(self, scores: ArrayLike, reduce: Callable[[Array], Array]) -> Any:
+        checked = self._read(scores)
+        n_samples = len(checked.values)
+        for rows in slices(max(1, n_samples), max(64, 4 * TILE // self.codebook.n_classes)):
+            part = reduce(self._logits(checked.rows(rows)))
+            if rows.start == 0:
+                results = np.empty((n_samples, *part.shape[1:]), part.dtype)
+            results[rows] = part
+        return checked.shaped(results)
+
+
+def _best(logits: Array, top: int) -> Array:
+    tiles = [(slice(None), slice(0, None), -logits)]
+    return least_in_tiles(tiles, len(logits), top)[0]

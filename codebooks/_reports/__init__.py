@@ -1,0 +1,1 @@
+"""Audits of a codebook, and diagnoses and guarantees of a trained model."""

@@ -1,0 +1,105 @@
+"""Which classes the errors fall on."""
+
+import math
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from codebooks._codebook.codebook import Codebook
+from codebooks._types import Array
+
+_LISTED = 1000
+_FEWEST_ERRORS = 5
+# The chance that errors dealt at random would make any pair, or any class, look so bad.
+_FALSE_ALARM = 0.001
+
+
+class ConfusedPair(NamedTuple):
+    """Two classes, the samples of either that were given the other, and their rows' distance.
+
+    `first` is the one that is more often taken for the other. `share` is of both classes' samples.
+    """
+
+    first: Hashable
+    second: Hashable
+    errors: int
+    share: float
+    distance: int
+
+
+class HardClass(NamedTuple):
+    """A class, and how many of its samples were given another."""
+
+    label: Hashable
+    errors: int
+    n_samples: int
+
+
+def confused_pairs(book: Codebook, rows: Array, decoded: Array) -> tuple[list[ConfusedPair], int]:
+    """Return the most confused pairs, worst first, and the number of pairs that were confused."""
+    true, given = rows[rows != decoded], decoded[rows != decoded]
+    keys = np.minimum(true, given) * book.n_classes + np.maximum(true, given)
+    keys, which, errors = np.unique(keys, return_inverse=True, return_counts=True)
+    low, high = np.divmod(keys, book.n_classes)
+    is_upward = 2 * np.bincount(which, true < given, len(keys)) >= errors
+    sizes = np.bincount(rows, minlength=book.n_classes)
+    shares = errors / (sizes[low] + sizes[high])
+    labels, pairs = book.classes, []
+    for index in np.lexsort((-shares, -errors))[:_LISTED]:
+        first, second = (low[index], high[index]) if is_upward[index] else (high[index], low[index])
+        a, b = book.matrix[first], book.matrix[second]
+        distance = np.count_nonzero(a * b < 0 if book.kind == "ternary" else a != b)
+        figures = int(errors[index]), float(shares[index]), int(distance)
+        pairs.append(ConfusedPair(labels[first], labels[second], *figures))
+    return pairs, len(keys)
+
+
+def outstanding_pairs(
+    book: Codebook, rows: Array, error: float, pairs: list[ConfusedPair]
+) -> list[ConfusedPair]:
+    """Keep the pairs with more errors than they would have if wrong samples went anywhere."""
+    to_each = error / (book.n_classes - 1)
+    n_pairs = min(math.comb(book.n_classes, 2), len(rows) * book.n_classes)
+    return [
+        pair
+        for pair in pairs
+        if _is_surprising(pair.errors, round(pair.errors / pair.share), to_each, n_pairs)
+    ]
+
+
+def hard_classes(book: Codebook, rows: Array, decoded: Array) -> list[HardClass]:
+    """Return the classes that are wrong far more often than the others, worst first."""
+    sizes = np.bincount(rows, minlength=book.n_classes)
+    errors = np.bincount(rows[rows != decoded], minlength=book.n_classes)
+    found = np.flatnonzero(errors >= _FEWEST_ERRORS)
+    found = found[np.lexsort((-errors[found], -errors[found] / sizes[found]))]
+    labels, usual, n_seen = book.classes, errors.sum() / len(rows), np.count_nonzero(sizes)
+    return [
+        HardClass(labels[row], int(errors[row]), int(sizes[row]))
+        for row in found
+        if _is_surprising(errors[row], sizes[row], usual, int(n_seen))
+    ][:_LISTED]
+
+
+def mean_distance(book: Codebook) -> float:
+    """Return the mean row distance over all pairs of classes."""
+    if book.kind == "q-ary":
+        sizes = (np.bincount(column) for column in book.matrix.T)
+        separated = sum(book.n_classes**2 - int(size @ size) for size in sizes) // 2
+    else:
+        plus, minus = (np.count_nonzero(book.matrix == sign, axis=0) for sign in (1, -1))
+        separated = int(plus @ minus)
+    return separated / math.comb(book.n_classes, 2)
+
+
+def _is_surprising(errors: int, trials: int, rate: float, n_tried: int) -> bool:
+    """Whether `errors` is at least twice what `rate` gives, and too many to be luck."""
+    share = errors / trials
+    if errors < _FEWEST_ERRORS or share < min(2 * rate, (1 + rate) / 2) or rate == 1:
+        return False
+    # Chernoff's bound on the binomial tail.
+    nats = errors * math.log(share / rate)
+    if errors < trials:
+        nats += (trials - errors) * math.log((1 - share) / (1 - rate))
+    return nats > math.log(n_tried / _FALSE_ALARM)
