@@ -1,4 +1,4 @@
-"""The classification data that the benchmarks read: a folder with uci/ and many/ in it."""
+"""The classification data that the benchmarks read: a folder with uci/, many/ and text/ in it."""
 
 import argparse
 from collections.abc import Iterator
@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 
 @dataclass(frozen=True)
 class Split:
-    X_train: NDArray[Any]
+    X_train: Any
     y_train: NDArray[Any]
-    X_test: NDArray[Any]
+    X_test: Any
     y_test: NDArray[Any]
 
     def error_of(self, model: Any) -> float:
@@ -28,7 +29,7 @@ class Split:
 
 def add_data_option(parser: argparse.ArgumentParser) -> None:
     default = Path(__file__).resolve().parents[2] / "shared" / "data"
-    parser.add_argument("--data", type=Path, default=default, help="folder with uci/ and many/")
+    parser.add_argument("--data", type=Path, default=default, help="holds uci/, many/ and text/")
 
 
 def splits(
@@ -38,10 +39,7 @@ def splits(
 
     Nominal features are one-hot, with "missing" as a level, and numeric ones are standardised.
     """
-    path = next(folder.glob(f"*/{name}.csv.gz"), None)
-    if path is None:
-        raise SystemExit(f"no {name}.csv.gz under {folder}: pass --data")
-    table = pd.read_csv(path, dtype={"class": str}).dropna(axis=1, how="all")
+    table = pd.read_csv(_path(folder, name), dtype={"class": str}).dropna(axis=1, how="all")
     y = table.pop("class").to_numpy(dtype=str)
     is_train = table.pop("split").eq("train").to_numpy() if "split" in table else None
     numeric = table.select_dtypes("number").columns
@@ -61,3 +59,29 @@ def splits(
             values = StandardScaler().fit(values[train]).transform(values)
         X = np.hstack([values, levels.to_numpy(dtype=float)])
         yield Split(X[train], y[train], X[test], y[test])
+
+
+def text_split(folder: Path, name: str, features: str, *, validation: bool = False) -> Split:
+    """Return a text set's own split, with "tfidf" or "minilm" features.
+
+    With `validation`, the test texts are left alone, and a quarter of the others stands for them.
+    """
+    path = _path(folder, name)
+    table = pd.read_csv(path, dtype=str, keep_default_na=False)
+    y, texts = table["class"].to_numpy(dtype=str), table["text"].to_numpy()
+    train, test = (np.flatnonzero(table["split"] == part) for part in ("train", "test"))
+    if validation:
+        train, test = train_test_split(train, test_size=1 / 4, stratify=y[train], random_state=0)
+    if features == "tfidf":
+        vectoriser = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+        X = vectoriser.fit(texts[train]).transform(texts)
+    else:
+        X = np.load(path.with_name(f"{name}_{features}.npz"))["X"].astype(float)
+    return Split(X[train], y[train], X[test], y[test])
+
+
+def _path(folder: Path, name: str) -> Path:
+    path = next(folder.glob(f"*/{name}.csv.gz"), None)
+    if path is None:
+        raise SystemExit(f"no {name}.csv.gz under {folder}: pass --data")
+    return path
