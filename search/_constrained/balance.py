@@ -173,11 +173,13 @@ def evened(entries: Array, space: Space, rng: np.random.Generator, first_row: in
     ):
         # The larger shares go to the sides that already hold the most.
         share, larger = divmod(sizes.sum(), len(sizes))
-        surplus = sizes - share - (np.argsort(np.argsort(-sizes)) < larger)
+        surplus = (
+            sizes - share - (np.argsort(np.argsort(-sizes, kind="stable"), kind="stable") < larger)
+        )
         leaving = [np.empty(0, dtype=np.intp)]
         for side in np.flatnonzero(surplus > 0):
             rows = first_row + np.flatnonzero(column[first_row:] == symbols[side])
-            leaving.append(rows[np.argsort(changes[rows])[: surplus[side]]])
+            leaving.append(rows[np.argsort(changes[rows], kind="stable")[: surplus[side]]])
         moved = np.concatenate(leaving)
         column[moved] = rng.permutation(np.repeat(symbols, (-surplus).clip(0)))[: len(moved)]
         changes[moved] += 1

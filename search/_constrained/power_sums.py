@@ -85,7 +85,7 @@ def words(
         return as_bits(found, length)
     # A word is a random head, and the one tail of r columns that cancels its sum.
     tails = random_subsets(length, r, _MAX_TAILS, rng)
-    tails = tails[np.argsort(labels.sums(tails, -1))]
+    tails = tails[np.argsort(labels.sums(tails, -1), kind="stable")]
     cancelled = labels.sums(tails, -1)
     heads_per_word = labels.n_sums / math.comb(length - weight + r, r)
     for surplus in (1.3, 10):

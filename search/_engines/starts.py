@@ -34,7 +34,9 @@ def sparse_columns(cover: Array, space: Space, length: int, rng: np.random.Gener
     """Draw ternary columns, each on the rows that are least covered so far."""
     entries, cover = np.zeros((space.n_classes, length), dtype=np.int8), cover.astype(float)
     for column in entries.T:
-        rows = rng.permutation(np.argsort(cover + rng.random(len(cover)))[: space.support])
+        rows = rng.permutation(
+            np.argsort(cover + rng.random(len(cover)), kind="stable")[: space.support]
+        )
         column[rows] = 1 - 2 * (np.arange(len(rows)) % 2)
         cover[rows] += 1
     return entries

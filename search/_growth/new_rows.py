@@ -14,6 +14,7 @@ _MAX_COMPLETED_LENGTH = 1024
 _STARTS = 64
 _ITERATIONS = 400
 _MULTIPLICATIONS = 2**31
+_UNIT = 2**16
 
 
 def new_rows(old: Array, space: Space, budget: Budget) -> Array:
@@ -63,7 +64,8 @@ def _completions(rows: Array, rng: np.random.Generator) -> list[Array]:
     """Seek the missing rows of a Hadamard matrix: sign vectors orthogonal to those we have.
 
     Douglas-Rachford iteration between the signs and the null space finds them where bit flips
-    do not. Shortening the matrix may have removed one or two constant columns.
+    do not. Shortening the matrix may have removed one or two constant columns. The points are
+    whole numbers, so every product is exact, and the same on every processor.
     """
     for constant in range(3):
         known = np.pad(rows, ((0, 0), (0, constant)), constant_values=1).astype(float)
@@ -72,12 +74,13 @@ def _completions(rows: Array, rng: np.random.Generator) -> list[Array]:
             break
     else:
         return []
-    null = np.eye(width) - np.linalg.pinv(known) @ known
-    points, found = rng.normal(size=(_STARTS, width)), []
+    basis = np.unique(known * known[:, :1], axis=0)
+    null = width * np.eye(width) - basis.T @ basis
+    points, found = np.rint(rng.normal(scale=_UNIT, size=(_STARTS, width))), []
     for _ in range(min(_ITERATIONS, _MULTIPLICATIONS // (_STARTS * width**2))):
         signs = np.where(points < 0, -1.0, 1.0)
-        points += ((2 * signs - points) @ null - signs) / 2
+        points += np.rint(((2 * _UNIT * signs - points) @ null / width - _UNIT * signs) / 2)
         is_found = ~(signs @ known.T).any(axis=1)
         found += [signs[is_found, : rows.shape[1]], -signs[is_found, : rows.shape[1]]]
-        points[is_found] = rng.normal(size=(is_found.sum(), width))
+        points[is_found] = np.rint(rng.normal(scale=_UNIT, size=(is_found.sum(), width)))
     return [np.unique(np.vstack(found).astype(np.int8), axis=0)]

@@ -145,4 +145,4 @@ def _matched(words: Array, margins: Array) -> Array:
         starts_part[1:] |= np.diff(words[by_word, column]) != 0
         if starts_part[1:].all():
             break
-    return by_word[np.argsort(by_class)]
+    return by_word[np.argsort(by_class, kind="stable")]

@@ -66,7 +66,8 @@ class SparseSigns(Signs):
     def rounded(self, entries: Array) -> Array:
         left_out = len(entries) - (self.space.support or 0)
         signs = super().rounded(entries)
-        np.put_along_axis(signs, np.abs(entries).argpartition(left_out, axis=0)[:left_out], 0, 0)
+        weakest = np.abs(entries).argsort(axis=0, kind="stable")[:left_out]
+        np.put_along_axis(signs, weakest, 0, 0)
         return signs
 
     def distances(self, words: Array) -> Array:

@@ -112,7 +112,7 @@ class Orbits(ABC):
 
     def swap(self, chosen: Array, distance: int, steps: int, rng: np.random.Generator) -> int:
         """Search from `chosen`, in place; the result is 0 once `distance` is reached."""
-        sizes, ranks = self.sizes[self._by_size], np.argsort(self._by_size)[chosen]
+        sizes, ranks = self.sizes[self._by_size], np.argsort(self._by_size, kind="stable")[chosen]
         ranges = np.column_stack([sizes.searchsorted(sizes[ranks] + end) for end in (0, 1)])
         deficit = select(*self._weights, ranks, ranges, distance, steps, random_state(rng))
         chosen[:] = self._by_size[ranks]

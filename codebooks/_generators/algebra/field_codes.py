@@ -89,7 +89,7 @@ def _bch_codes(arithmetic: Field, degree: int, dimension: int, longest: int) -> 
         # A run of zeros from each start first meets each coset at this offset.
         offsets = (np.concatenate(cosets) - starts[:, None]) % length
         offsets = np.minimum.reduceat(offsets, np.cumsum(sizes) - sizes, axis=1)
-        farthest = np.argsort(-offsets, axis=1)
+        farthest = np.argsort(-offsets, axis=1, kind="stable")
         totals = np.cumsum(sizes[farthest], axis=1)
         last = (totals >= dimension).argmax(axis=1)
         runs, spares = offsets[starts, farthest[starts, last]], totals[starts, last] - dimension

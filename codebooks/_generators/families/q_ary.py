@@ -151,7 +151,7 @@ def _sieve(
     kept = np.arange(needed)
     for column in words.T:
         counts = np.bincount(column[kept], minlength=block.alphabet)
-        column[:] = np.argsort(np.argsort(-counts, kind="stable"))[column]
+        column[:] = np.argsort(np.argsort(-counts, kind="stable"), kind="stable")[column]
         kept = kept[column[kept] < alphabet]
     return words[kept[:count]]
 
@@ -186,7 +186,7 @@ def evened(entries: Array, alphabet: int, rng: np.random.Generator) -> Array:
     sizes = np.bincount(np.arange(k) % alphabet, minlength=alphabet)
     for column in result.T:
         counts = np.bincount(column, minlength=alphabet)
-        by_size = np.argsort(rng.random(len(counts)) - counts)
+        by_size = np.argsort(rng.random(len(counts)) - counts, kind="stable")
         groups = [rng.permutation(np.flatnonzero(column == symbol)) for symbol in by_size]
         kept = np.zeros(k, dtype=bool)
         for symbol, size in enumerate(sizes):

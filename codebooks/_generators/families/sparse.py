@@ -72,7 +72,7 @@ def _fill_room(entries: Array, support: int, rng: np.random.Generator) -> None:
     for column in entries.T:
         if room := support - np.count_nonzero(column):
             blank = np.flatnonzero(column == 0)
-            rows = blank[np.argsort(cover[blank] + rng.random(len(blank)))[:room]]
+            rows = blank[np.argsort(cover[blank] + rng.random(len(blank)), kind="stable")[:room]]
             negatives = np.clip((len(rows) + column.sum()) // 2, 0, len(rows))
             column[rows] = np.where(np.arange(len(rows)) < negatives, -1, 1)
             cover[rows] += 1

@@ -35,6 +35,8 @@ def reed_solomon_words(
 def _use_spare_symbols(column: Array, order: int, alphabet: int) -> None:
     """Give each symbol outside the field half of one group, which brings no two rows nearer."""
     sizes = np.bincount(column, minlength=order)
-    for symbol, split in zip(range(order, alphabet), np.argsort(-sizes), strict=False):
+    for symbol, split in zip(
+        range(order, alphabet), np.argsort(-sizes, kind="stable"), strict=False
+    ):
         members = np.flatnonzero(column == split)
         column[members[: len(members) // 2]] = symbol

@@ -21,7 +21,8 @@ def close_gap(run: Run, start: Candidate, goal: int) -> None:
     is_used = np.array([problem_key(column, "binary") in used for column in splits.T])
     # The bound can be met only by columns that are nearly the most even ones.
     chosen = np.argsort(
-        run.budget.rng.random(len(is_used)) - is_used - 4 * by_pair.sum(axis=0, dtype=int)
+        run.budget.rng.random(len(is_used)) - is_used - 4 * by_pair.sum(axis=0, dtype=int),
+        kind="stable",
     )
     chosen = chosen[: run.length]
     ranges, state = np.tile([0, len(is_used)], (run.length, 1)), random_state(run.budget.rng)

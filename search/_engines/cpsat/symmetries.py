@@ -146,7 +146,7 @@ def _unions(cells: Array, share: float, most: int, rng: np.random.Generator) -> 
     """Draw columns that are constant on each cell, and have about this share of ones."""
     sizes = np.bincount(cells)
     n_columns = min(most, 4 * 2 ** min(30, len(sizes)))
-    order = rng.random((n_columns, len(sizes))).argsort(axis=1)
+    order = rng.random((n_columns, len(sizes))).argsort(axis=1, kind="stable")
     # Most columns get the nearest number of ones, and a few get one or two more or fewer.
     targets = share * len(cells) + rng.laplace(scale=0.4, size=(n_columns, 1))
     is_taken = np.empty(order.shape, dtype=bool)
