@@ -133,6 +133,9 @@ _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 __all__ = ["search", *_HOMES]
 
+# Users meet this type as a model's `decoder_`, and never make one. Pickles look for it here.
+_HOMES["LossDecoder"] = "_learning.loss_decoder"
+
 _stored_names.install()
 
 

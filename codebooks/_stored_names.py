@@ -53,6 +53,7 @@ _PRIVATE_NAMES = {
     "_core.diagnosis.report.Evidence": "_reports.diagnosis.report.Evidence",
     "_core.diagnosis.together.Together": "_reports.diagnosis.together.Together",
     "_core.learning.discriminant.Spread": "_learning.discriminant.Spread",
+    "_estimators.loss_decoder.LossDecoder": "_learning.loss_decoder.LossDecoder",
 }
 
 

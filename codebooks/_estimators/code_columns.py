@@ -22,11 +22,13 @@ from codebooks._estimators.columns import (
     symbol_scores,
 )
 from codebooks._estimators.inputs.samples import LEFT_OUT, take
+from codebooks._learning.choice import Trial
 from codebooks._types import Array
 
 Split: TypeAlias = tuple[Array, Array]
 
 _FOLDS = 5
+_ONE_IN = 3
 
 
 def sides_of(book: Codebook) -> Array:
@@ -76,6 +78,20 @@ class Training:
             columns = self.trainer.fit(self.problems(sides_of(book), train), book.length, stage)
             parts.append(self.scored(book, columns, test))
         return np.concatenate([test for _, test in splits]), np.concatenate(parts)
+
+    def trial(self, book: Codebook) -> Trial | None:
+        """Train on most of the samples. Return None if none can be spared."""
+        seen, unseen = self.splits(_ONE_IN, {})[0]
+        seen = seen[self.counts[seen] > 0]
+        unseen = unseen[(self.counts[unseen] > 0) & np.isin(self.y[unseen], self.y[seen])]
+        if not len(unseen):
+            return None
+        try:
+            columns = self.trainer.fit(self.problems(sides_of(book), seen), book.length, "trial")
+            return Trial(self.scored(book, columns), seen, unseen)
+        except Exception:
+            # The base may need every sample, for folds of its own say.
+            return None
 
     def novelty(self) -> Array:
         """Return 1 over the number of each sample's copies. All but one would have been seen."""

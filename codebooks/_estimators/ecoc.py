@@ -21,12 +21,11 @@ from codebooks._estimators.inputs.samples import (
     training_samples,
 )
 from codebooks._estimators.inputs.weights import is_splitter, route, route_groups, with_class_weight
-from codebooks._estimators.learned_decoder import learned_decoder
-from codebooks._estimators.loss_decoder import LossDecoder, check_decoder
 from codebooks._estimators.reduction import check_base, check_choice, seed_of
-from codebooks._estimators.tailoring import USUAL_SHARE, Probe, best_decoder, probe_base
 from codebooks._estimators.trained_code import TrainedCode
+from codebooks._learning.choice import USUAL_SHARE, Probe, best_decoder, learned_decoder, probe_base
 from codebooks._learning.decoder import LearnedDecoder, feature_count
+from codebooks._learning.loss_decoder import LossDecoder, check_decoder
 from codebooks._types import Array
 
 # Learning a decoder takes time that grows as the cube of the scores that it reads.
@@ -166,7 +165,9 @@ class ECOCClassifier(TrainedCode):
         weights, params = route(self, self.estimator, "fit", len(y), sample_weight, fit_params)
         training = self._training(classes, X, y, weights, params)
         # The probe trains three more learners, so it runs only if a choice depends on it.
-        probe = functools.cache(lambda: probe_base(training, len(classes)))
+        probe = functools.cache(
+            lambda: probe_base(training.trial, y, training.counts, len(classes), self._seed or 0)
+        )
         self._start(classes, training, lambda: probe().share)
 
         sides = sides_of(self.codebook_)
@@ -265,7 +266,7 @@ class ECOCClassifier(TrainedCode):
         training.trainer.say("fitting the decoder")
         if self.decoder == "auto":
             scores = training.scored(book, columns)
-            return best_decoder(training, self._loss("auto"), scores, probe())
+            return best_decoder(self._loss("auto"), scores, y, weights, probe(), training.trial)
         if self.cv is None or (isinstance(self.cv, str) and not probe().overfits):
             return learned_decoder(book, training.scored(book, columns), y, weights)
         rows, scores = training.out_of_fold(book, self.cv, groups)

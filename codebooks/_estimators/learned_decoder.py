@@ -1,33 +1,10 @@
 """A classifier's last step when it is fitted to the columns' scores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-
-from codebooks._checks.labels import label_array
 from codebooks._codebook.codebook import Codebook
-from codebooks._estimators.loss_decoder import NEVER
 from codebooks._learning import decoder
 from codebooks._types import Array
-
-
-def learned_decoder(
-    book: Codebook, scores: Array, rows: Array, weights: Array | None, *, held_out: bool = False
-) -> decoder.LearnedDecoder:
-    """Learn from `column_scores`. A class whose samples all weigh 0 is never predicted."""
-    y, is_q_ary = label_array(book.classes)[rows], scores.ndim == 3
-    learned = decoder.learn_decoder(
-        book,
-        scores,
-        y,
-        scale="probability" if is_q_ary else "margin",
-        sample_weight=weights,
-        held_out=held_out,
-    )
-    is_barred = np.isin(range(book.n_classes), rows) & ~(
-        np.bincount(rows, weights, book.n_classes) > 0
-    )
-    return replace(learned, intercepts=np.where(is_barred, NEVER, learned.intercepts))
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from codebooks._estimators.code_columns import scores_of
 from codebooks._estimators.columns import Response
 from codebooks._estimators.inputs.samples import batches, class_labels, take
 from codebooks._estimators.inputs.weights import with_class_weight
-from codebooks._estimators.learned_decoder import learned_decoder
-from codebooks._estimators.loss_decoder import LossDecoder, check_decoder, loss_decoder
 from codebooks._estimators.reduction import Reduction
+from codebooks._learning.choice import learned_decoder
 from codebooks._learning.decoder import LearnedDecoder, feature_count
+from codebooks._learning.loss_decoder import LossDecoder, check_decoder, loss_decoder
 from codebooks._learning.new_words import extend_from_scores, new_labels
 from codebooks._learning.samples import check_weights
 from codebooks._reports.diagnosis.diagnose import diagnose

@@ -1,20 +1,20 @@
-"""Try the base estimator on part of the data, to see what codebook and decoder will suit it."""
+"""Choose the codebook's floor and the decoder, from trials of the learners on held-out samples."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from codebooks._checks.labels import label_array
 from codebooks._codebook.codebook import Codebook
-from codebooks._estimators.code_columns import Training, sides_of
-from codebooks._estimators.learned_decoder import learned_decoder
-from codebooks._estimators.loss_decoder import LossDecoder
-from codebooks._learning.decoder import LearnedDecoder
+from codebooks._learning.decoder import LearnedDecoder, learn_decoder
+from codebooks._learning.loss_decoder import NEVER, LossDecoder
 from codebooks._learning.samples import Samples
 from codebooks._learning.temperature import sobered
 from codebooks._types import Array
 
 _PROBED_COLUMNS = 3
-_ONE_IN = 3
 # A base overfits if its scores are this much less noisy on its own samples than on others.
 _OVERFIT_NOISE = 0.65
 # Bases that give graded scores did best at half the best distance. Those that give bare votes
@@ -22,6 +22,18 @@ _OVERFIT_NOISE = 0.65
 USUAL_SHARE = 0.5
 _EASY_ERROR, _HARD_ERROR = 0.19, 0.25
 _MOSTLY = 0.75
+
+
+class Trial(NamedTuple):
+    """Every sample's scores, from learners that were trained on the rows `seen` alone."""
+
+    scores: Array
+    seen: Array
+    unseen: Array
+
+
+# Trains a codebook's columns on most of the samples. It gives None if none can be spared.
+RunTrial: TypeAlias = Callable[[Codebook], Trial | None]
 
 
 @dataclass(frozen=True)
@@ -36,13 +48,13 @@ class Probe:
     share: float = USUAL_SHARE
 
 
-def probe_base(training: Training, n_classes: int) -> Probe:
-    rng, count = np.random.default_rng(training.trainer.seed or 0), min(_PROBED_COLUMNS, n_classes)
+def probe_base(run_trial: RunTrial, y: Array, weights: Array, n_classes: int, seed: int) -> Probe:
+    rng, count = np.random.default_rng(seed), min(_PROBED_COLUMNS, n_classes)
     book = Codebook(np.column_stack([rng.permutation(n_classes) % 2 for _ in range(count)]))
-    if (trial := _trial(training, book, "probing the base")) is None:
+    if (trial := run_trial(book)) is None:
         return Probe()
     scores, seen, unseen = trial
-    sides, weights = sides_of(book).T[training.y], training.counts
+    sides = (book.matrix[y] > 0).astype(np.intp)
 
     def noise(rows: Array) -> float:
         pairs = zip(scores[rows].T, sides[rows].T, strict=True)
@@ -56,10 +68,10 @@ def probe_base(training: Training, n_classes: int) -> Probe:
 
 
 def best_decoder(
-    training: Training, loss: LossDecoder, scores: Array, probe: Probe
+    loss: LossDecoder, scores: Array, y: Array, weights: Array, probe: Probe, run_trial: RunTrial
 ) -> LossDecoder | LearnedDecoder:
     """Choose between a loss and a decoder that is learned from the training `scores`."""
-    book, y, weights = loss.book, training.y, training.counts
+    book = loss.book
     if probe.overfits is None:
         return loss
     if not probe.overfits:
@@ -69,7 +81,7 @@ def best_decoder(
         return loss
 
     # Flattering scores may still teach much. Only a trial shows it, and how far to trust them.
-    if (trial := _trial(training, book, "trying the decoders")) is None:
+    if (trial := run_trial(book)) is None:
         return loss
     tried, seen, unseen = trial
     rival = learned_decoder(book, tried[seen], y[seen], weights[seen])
@@ -87,16 +99,20 @@ def _are_votes(scores: Array, weights: Array) -> bool:
     return bool(np.average(is_vote.mean(axis=1), weights=weights) >= _MOSTLY)
 
 
-def _trial(training: Training, book: Codebook, stage: str) -> tuple[Array, Array, Array] | None:
-    """Train on most of the samples. Return all their scores, those seen, and those to test on."""
-    seen, unseen = training.splits(_ONE_IN, {})[0]
-    seen = seen[training.counts[seen] > 0]
-    unseen = unseen[(training.counts[unseen] > 0) & np.isin(training.y[unseen], training.y[seen])]
-    if not len(unseen):
-        return None
-    try:
-        columns = training.trainer.fit(training.problems(sides_of(book), seen), book.length, stage)
-        return training.scored(book, columns), seen, unseen
-    except Exception:
-        # The base may need every sample, for folds of its own say. Training reports other faults.
-        return None
+def learned_decoder(
+    book: Codebook, scores: Array, rows: Array, weights: Array | None, *, held_out: bool = False
+) -> LearnedDecoder:
+    """Learn from `column_scores`. A class whose samples all weigh 0 is never predicted."""
+    y, is_q_ary = label_array(book.classes)[rows], scores.ndim == 3
+    learned = learn_decoder(
+        book,
+        scores,
+        y,
+        scale="probability" if is_q_ary else "margin",
+        sample_weight=weights,
+        held_out=held_out,
+    )
+    is_barred = np.isin(range(book.n_classes), rows) & ~(
+        np.bincount(rows, weights, book.n_classes) > 0
+    )
+    return replace(learned, intercepts=np.where(is_barred, NEVER, learned.intercepts))

@@ -23,6 +23,8 @@ NEVER = -1e9
 class LossDecoder(Decoder):
     """A fixed loss, negated and scaled into logits. It reads a classifier's `column_scores`."""
 
+    __module__ = "codebooks"
+
     book: Codebook
     loss: str
     weighted: bool
