@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from functools import lru_cache
 
-import numpy as np
+from codebooks._bounds import linear_program
 
 MAX_PROGRAM_LENGTH = 512
 MAX_PROGRAM_WEIGHT = 64
@@ -67,26 +67,18 @@ def _hahn(length: int, weight: int, degree: int, half_distance: int) -> Fraction
 def most_words(length: int, distance: int, weight: int) -> int | None:
     """Bound the size of a code by Delsarte's linear program (1973) in the Johnson scheme.
 
-    The distance is even, and the weight at most half the length. As in `delsarte`, the solver
-    only proposes a certificate.
+    The distance is even, and the weight at most half the length.
 
     >>> most_words(24, 8, 8)
     759
     """
-    from scipy.optimize import linprog
-
-    degrees = range(1, min(weight, _MAX_DEGREE) + 1)
-    table = [
-        [_hahn(length, weight, degree, half) for degree in degrees]
-        for half in range(distance // 2, weight + 1)
-    ]
-    values = np.array(table, dtype=float)
-    solution = linprog(np.ones(len(degrees)), A_ub=values, b_ub=-np.ones(len(table)))
-    if solution.x is None or not np.isfinite(solution.x).all():
-        return None
-    factors = [Fraction(max(0.0, factor)) for factor in solution.x.tolist()]
-    margin = -max(sum(f * value for f, value in zip(factors, row, strict=True)) for row in table)
-    return int(1 + sum(factors) // margin) if margin > 0 else None
+    table = []
+    for degree in range(1, min(weight, _MAX_DEGREE) + 1):
+        halves = [0, *range(distance // 2, weight + 1)]
+        row = [_hahn(length, weight, degree, half) for half in halves]
+        common = math.lcm(*(value.denominator for value in row))
+        table.append([int(value * common) for value in row])
+    return linear_program.most_words(table)
 
 
 def fewest_ones(n_rows: int, n_columns: int) -> int | None:

@@ -1,4 +1,4 @@
-"""Proven upper bounds on row and column distance, in integer arithmetic throughout."""
+"""Proven upper bounds on the row distance, in integer arithmetic throughout."""
 
 import math
 from bisect import bisect_left
@@ -14,7 +14,6 @@ from codebooks._checks.validation import (
     check_count,
     column_support,
 )
-from codebooks._types import Kind
 
 _MAX_PACKING_LENGTH = 2048
 
@@ -201,7 +200,7 @@ def _dense_bounds(n_classes: int, length: int, alphabet: int) -> Iterator[Bound]
         yield Bound(ceiling, method)
 
 
-def _tightest(*bounds: Bound) -> Bound:
+def tightest(*bounds: Bound) -> Bound:
     return min(bounds, key=lambda bound: bound.value)
 
 
@@ -209,11 +208,11 @@ def _tightest(*bounds: Bound) -> Bound:
 def row_bound(n_classes: int, length: int, alphabet: int = 2, support: int | None = None) -> Bound:
     """Bound any code; a ternary one has at most `support` non-zero entries in a column."""
     # Filling in a ternary code's zeros loses no distance, so the binary bounds hold for it.
-    dense = _tightest(*_dense_bounds(n_classes, length, alphabet))
+    dense = tightest(*_dense_bounds(n_classes, length, alphabet))
     if support is None or support >= n_classes:
         return dense
     mean = length * separated_pairs(support) // math.comb(n_classes, 2)
-    return _tightest(Bound(mean, "averaging"), dense)
+    return tightest(Bound(mean, "averaging"), dense)
 
 
 @lru_cache(maxsize=4096)
@@ -224,7 +223,7 @@ def weight_bound(n_classes: int, length: int, weight: int) -> Bound:
     bound = Bound(johnson.johnson(n_classes, length, weight), "Johnson")
     if bound.value <= 2:
         return bound
-    bound = _tightest(bound, _even(row_bound(n_classes, length)))
+    bound = tightest(bound, _even(row_bound(n_classes, length)))
     is_small = length <= johnson.MAX_PROGRAM_LENGTH and weight <= johnson.MAX_PROGRAM_WEIGHT
     while is_small and n_classes > 2 * length and bound.value > 2:
         size = johnson.most_words(length, bound.value, weight)
@@ -241,7 +240,7 @@ def _even(bound: Bound) -> Bound:
 def trainable_weight_bound(n_classes: int, length: int, weight: int) -> Bound:
     """Bound trainable codebooks of one weight, whose columns must differ."""
     distinct = min(johnson.distinct_columns(n_classes, side) for side in (weight, length - weight))
-    return _tightest(
+    return tightest(
         weight_bound(n_classes, length, weight),
         Bound(distinct, "Johnson, with distinct columns"),
         _even(trainable_bound(n_classes, length)),
@@ -267,9 +266,9 @@ def trainable_bound(
     bound = row_bound(n_classes, length, alphabet, support)
     if alphabet == 2 and support is None:
         distinct = Bound(distinct_columns(n_classes, length), "Plotkin, with distinct columns")
-        return _tightest(bound, distinct)
+        return tightest(bound, distinct)
     if alphabet > 2 and length > 1:
-        return _tightest(bound, _distinct_partitions(n_classes, length, alphabet))
+        return tightest(bound, _distinct_partitions(n_classes, length, alphabet))
     return bound
 
 
@@ -278,38 +277,3 @@ def _distinct_partitions(n_classes: int, length: int, alphabet: int) -> Bound:
     pairs = math.comb(n_classes, 2)
     joined = -(-(length - 1) // pairs) if n_classes <= alphabet else 0
     return Bound(length - joined, "Plotkin, with distinct columns")
-
-
-def farthest_columns(n_classes: int, kind: Kind, alphabet: int = 2) -> int:
-    """Return the largest distance that two columns can have."""
-    if kind == "ternary":
-        return n_classes
-    # Some cyclic renaming of the symbols agrees on at least a q-th of the rows.
-    return n_classes - -(-n_classes // alphabet)
-
-
-def column_bound(n_classes: int, length: int, kind: Kind, alphabet: int = 2) -> Bound:
-    """Bound the column distance."""
-    if kind == "q-ary":
-        farthest = Bound(farthest_columns(n_classes, kind, alphabet), "the best renaming")
-        if length == 1:
-            return farthest
-        return _tightest(farthest, Bound(plotkin(length, n_classes, alphabet), "Plotkin"))
-    if kind == "ternary":
-        if length == 1:
-            return Bound(n_classes, "the number of classes")
-        return Bound(plotkin(length, n_classes, 3), "Plotkin")
-    bounds = [Bound(n_classes // 2, "half the classes")]
-    if length > 1:
-        bounds.append(Bound(_welch(n_classes, length), "Welch"))
-    if length > n_classes:
-        doubled = row_bound(2 * length, n_classes)
-        bounds.append(Bound(doubled.value, f"columns and complements as a code: {doubled.method}"))
-    return _tightest(*bounds)
-
-
-def _welch(n_classes: int, length: int) -> int:
-    """Some two of n sign vectors have a squared product of k(n - k)/(n - 1) (Welch, 1974)."""
-    squared = max(0, -(-n_classes * (length - n_classes) // (length - 1)))
-    product = math.isqrt(squared - 1) + 1 if squared else 0
-    return (n_classes - product) // 2

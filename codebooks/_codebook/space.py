@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from codebooks._bounds.columns import column_bound
 from codebooks._bounds.johnson import fewest_ones
 from codebooks._bounds.rows import (
     Bound,
-    column_bound,
     separated_pairs,
     shortest_length,
     trainable_bound,
@@ -146,8 +146,9 @@ class Space:
             return trainable_weight_bound(self.n_classes, length, self.weight)
         return trainable_bound(self.n_classes, length, self.alphabet, self.support)
 
-    def column_bound(self, length: int) -> Bound:
-        bound = column_bound(self.n_classes, length, self.kind, self.alphabet)
+    def column_bound(self, length: int, row_distance: int = 0) -> Bound:
+        """Bound the column distance of the codebooks that have at least this row distance."""
+        bound = column_bound(self.n_classes, length, self.kind, self.alphabet, row_distance)
         if self.weight is None or length == 1:
             return bound
         # Each row separates its ones from its zeros, and no other pair of columns.

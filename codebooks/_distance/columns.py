@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from codebooks._bounds.rows import farthest_columns
+from codebooks._bounds.columns import farthest_columns
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._distance.pairs import Packed, scan
 from codebooks._runtime.progress import Progress, ProgressCallback

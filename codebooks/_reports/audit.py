@@ -1,13 +1,12 @@
 """Measure any codebook against what is possible."""
 
-import sys
 from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codebooks._bounds.columns import column_bound
 from codebooks._bounds.rows import (
-    column_bound,
     row_bound,
     trainable_bound,
     trainable_weight_bound,
@@ -30,13 +29,6 @@ _METRICS = {
 }
 
 
-def __getattr__(name: str) -> object:
-    # Released pickles look for the public function here.
-    if name == "audit":
-        return sys.modules["codebooks"].audit
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
 def measured_report(
     book: Codebook | ArrayLike,
     n_jobs: int | None = None,
@@ -51,7 +43,7 @@ def measured_report(
     support = int(np.count_nonzero(book.matrix, axis=0).max()) if is_ternary else None
     # A matrix that repeats columns can pass the bound for those that do not.
     most_rows = (row_bound if problems else trainable_bound)(*size, book.alphabet, support)
-    most_columns = column_bound(*size, book.kind, book.alphabet)
+    most_columns = column_bound(*size, book.kind, book.alphabet, distance)
     weights = _row_weights(book)
     weight = weights[0] if weights and 0 < weights[0] == weights[1] < book.length else None
     for_weight = weight_bound if problems else trainable_weight_bound

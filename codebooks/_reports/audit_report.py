@@ -34,7 +34,9 @@ class AuditReport:
     correctable_errors : int
         How many learners may err while the nearest codeword stays right.
     column_distance, column_bound, column_bound_method
-        The same for columns.
+        The same for columns. The bound holds for every codebook with at least this row distance.
+        `is_jointly_optimal` says whether both distances are at their bounds, so that no codebook
+        has a larger row distance, or the same one and a larger column distance.
     closest_classes : list of pairs of labels
         The first 1000 of the `n_closest_pairs` pairs at the row distance.
     column_balance : tuple of two floats
@@ -93,6 +95,10 @@ class AuditReport:
         return self.row_distance == self.weight_bound and self.row_distance > 0
 
     @property
+    def is_jointly_optimal(self) -> bool:
+        return self.is_optimal and self.column_distance == self.column_bound
+
+    @property
     def is_trainable(self) -> bool:
         return not self.problems
 
@@ -106,6 +112,7 @@ class AuditReport:
             "problems": list(self.problems),
             "row_weights": None if self.row_weights is None else list(self.row_weights),
             "is_optimal_for_weight": self.is_optimal_for_weight,
+            "is_jointly_optimal": self.is_jointly_optimal,
             "is_trainable": self.is_trainable,
         }
 
@@ -127,15 +134,19 @@ class AuditReport:
             ("metric", self.metric),
             *([] if generalized is None else [("generalized distance", f"{generalized:g}")]),
             ("correctable errors", str(self.correctable_errors)),
-            (
-                "column distance",
-                f"{self.column_distance}, bound {self.column_bound} ({self.column_bound_method})",
-            ),
+            *self._column_lines(),
             ("closest classes", closest),
             ("column balance", "{:.2f} to {:.2f} (1 is even)".format(*self.column_balance)),
             *[("problem", problem) for problem in self.problems],
             ("trainable", "yes" if self.is_trainable else "no"),
         ]
+
+    def _column_lines(self) -> list[tuple[str, str]]:
+        is_best = self.column_distance == self.column_bound
+        verdict = "optimal for this row distance" if is_best else f"bound {self.column_bound}"
+        line = f"{self.column_distance}, {verdict} ({self.column_bound_method})"
+        both = [("both distances", "optimal")] if self.is_jointly_optimal else []
+        return [("column distance", line), *both]
 
     def _weight_lines(self) -> list[tuple[str, str]]:
         if self.row_weights is None:

@@ -7,7 +7,8 @@ import pytest
 from scipy.optimize import linprog
 
 import codebooks as cb
-from codebooks._bounds.rows import column_bound, delsarte, trainable_bound
+from codebooks._bounds import delsarte, linear_program
+from codebooks._bounds.rows import trainable_bound
 
 
 def has_code(words, count, distance):
@@ -58,22 +59,6 @@ def test_averaging_bound_holds(support, length):
     assert best <= cb.upper_bound(4, length, density=support / 4).value <= best + 1
 
 
-@pytest.mark.parametrize("n_classes", [3, 4, 5, 6, 7])
-def test_no_columns_pass_the_column_bound(n_classes):
-    columns = np.array([(0, *rest) for rest in product((0, 1), repeat=n_classes - 1)])
-
-    def exists(rest, count, distance):
-        for index in range(len(rest) - count + 1 if count else 0):
-            apart = (rest[index + 1 :] != rest[index]).sum(axis=1)
-            far = np.minimum(apart, n_classes - apart) >= distance
-            if exists(rest[index + 1 :][far], count - 1, distance):
-                return True
-        return count == 0
-
-    for length in range(2, 10):
-        assert not exists(columns, length, column_bound(n_classes, length, "binary").value + 1)
-
-
 @pytest.mark.parametrize(
     ("size", "value", "method"),
     [
@@ -112,13 +97,31 @@ def test_krawtchouk_matches_its_definition():
             assert value == sum(terms)
 
 
+def solved_by_scipy(length, distances, alphabet):
+    table = [[row[i] for i in [0, *distances]] for row in delsarte.krawtchouk(length, alphabet)]
+    values = np.array([[entry / row[0] for entry in row[1:]] for row in table])
+    return table, linprog(np.ones(len(table)), A_ub=values.T, b_ub=-np.ones(len(distances)))
+
+
+@pytest.mark.parametrize("alphabet", [2, 3, 4, 8])
+def test_linear_program_is_as_tight_as_scipys(alphabet):
+    compared = 0
+    for length in (7, 13, 22, 37, 64, 150):
+        mean = length - length // alphabet
+        for distance in range(max(4, (mean - 8) // 2 * 2), mean, 2):
+            distances = range(distance, length + 1, 2 if alphabet == 2 else 1)
+            solution = solved_by_scipy(length, distances, alphabet)[1]
+            if solution.success and (size := 1 + solution.fun) < 2**22:
+                compared += 1
+                assert size - 1.001 < delsarte.most_words(length, distance, alphabet) < size + 0.001
+    assert compared > 4
+
+
 def test_a_wrong_certificate_never_gives_a_false_bound():
-    rng, distances = np.random.default_rng(0), range(6, 17, 2)
-    assert delsarte.certified_size([1.0] + [0.0] * 15, 16, distances, 2) is None
-    rows = np.array(delsarte.krawtchouk(16, 2), dtype=float)
-    exact = linprog(np.ones(16), A_ub=(rows / rows[:, :1]).T[distances], b_ub=-np.ones(6)).x
-    weights = exact * rng.uniform(0.97, 1.03, (300, 16))
-    sizes = [delsarte.certified_size(w.tolist(), 16, distances, 2) for w in weights]
+    table, exact = solved_by_scipy(16, range(6, 17, 2), 2)
+    assert linear_program.certified_size(table, [1.0] + [0.0] * 15) is None
+    weights = exact.x * np.random.default_rng(0).uniform(0.97, 1.03, (300, 16))
+    sizes = [linear_program.certified_size(table, w.tolist()) for w in weights]
     proven = [size for size in sizes if size is not None]
     assert min(proven) >= 256  # the Nordstrom-Robinson code
 
