@@ -32,6 +32,11 @@ def normalise(matrix: Any) -> tuple[Array, Kind]:
     return signs, "binary" if signs.all() else "ternary"
 
 
+def symbols_of(entries: Array) -> range:
+    """Return the symbols of a q-ary matrix. Where none is 0, they are counted from 1."""
+    return range(min(1, int(entries.min())), int(entries.max()) + 1)
+
+
 def _as_numbers(matrix: Any) -> Array:
     if hasattr(matrix, "toarray"):
         check_size(*matrix.shape)

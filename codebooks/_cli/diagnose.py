@@ -10,10 +10,10 @@ from typer import Argument, Option
 import codebooks as cb
 from codebooks._cli import flags
 from codebooks._cli.streams import check_one_standard_input, check_picture, read_codebook
-from codebooks._formats.atomic import check_writable, write_atomically
 from codebooks._formats.labels import labels_to_cells
 from codebooks._formats.options import ReadOptions
 from codebooks._formats.text.cells import quote
+from codebooks._runtime.atomic import check_writable, write_atomically
 
 
 @flags.reads_codebook

@@ -10,9 +10,9 @@ import codebooks as cb
 from codebooks._cli.console import note
 from codebooks._cli.inputs.label_lists import labels_from_list, read_labels
 from codebooks._codebook.codebook import Codebook
-from codebooks._formats.atomic import check_writable
 from codebooks._formats.files import BINARY_FORMATS, File, load_reading, output_format
 from codebooks._formats.options import ReadOptions
+from codebooks._runtime.atomic import check_writable
 from codebooks._types import Labels
 
 

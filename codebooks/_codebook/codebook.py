@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from codebooks._checks.entries import normalise
+from codebooks._checks.entries import normalise, symbols_of
 from codebooks._checks.labels import label_array, row_numbers
 from codebooks._checks.validation import resolve_classes
 from codebooks._codebook.notebook import codebook_html
@@ -26,7 +26,7 @@ class Codebook:
     ----------
     matrix : array-like of shape (n_classes, length)
         Binary (-1/+1, 0/1 or booleans; stored as -1/+1), ternary (-1/0/+1, where 0 leaves a
-        class out) or q-ary (0..q-1). It need not be trainable.
+        class out) or q-ary (0..q-1, or 1..q). It need not be trainable.
     classes : sequence of labels, optional
         One label for each row. By default the rows are numbered from 0.
     provenance : mapping, optional
@@ -93,8 +93,11 @@ class Codebook:
 
     @property
     def alphabet(self) -> int:
-        """The number of sides that a learner may have to tell apart: q if q-ary, else 2."""
-        return int(self._matrix.max()) + 1 if self._kind == "q-ary" else 2
+        """The number of sides that a learner may have to tell apart: q if q-ary, else 2.
+
+        The symbols are 0 to q - 1, or 1 to q in a codebook that holds no 0.
+        """
+        return len(symbols_of(self._matrix)) if self._kind == "q-ary" else 2
 
     @property
     def n_classes(self) -> int:

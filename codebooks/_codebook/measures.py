@@ -157,8 +157,8 @@ def nearest_codeword(
     if words.dtype.kind == "f" and np.isnan(words).any():
         raise ValueError("words must not hold NaN")
     if book.kind == "q-ary":
-        if not np.isin(words, np.arange(book.alphabet)).all():
-            raise ValueError(f"words must hold the symbols 0 to {book.alphabet - 1}")
+        if not np.isin(words, np.arange(book.matrix.max() + 1)).all():
+            raise ValueError(f"words must hold symbols from 0 to {book.matrix.max()}")
         words = words.astype(np.int16)
     elif book.kind == "ternary":
         words = np.where(words > 0, np.int8(1), np.int8(-1))

@@ -8,13 +8,13 @@ from typing import Any, get_args
 import numpy as np
 
 from codebooks._codebook.codebook import Codebook
-from codebooks._formats.atomic import write_atomically
 from codebooks._formats.json_file import check_version
 from codebooks._formats.labels import label_from_json, label_to_json
 from codebooks._formats.options import FileFormatError, parsing
 from codebooks._learning.decoder import LearnedDecoder, feature_count
 from codebooks._learning.discriminant import Spread
 from codebooks._learning.samples import Link
+from codebooks._runtime.atomic import write_atomically
 from codebooks._types import Array
 
 FORMAT, FORMAT_VERSION = "codebooks decoder", 1

@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 
 from codebooks._codebook.codebook import Codebook, as_codebook
 from codebooks._formats.arrays import read_mat, read_npy, read_npz, write_mat, write_npy
-from codebooks._formats.atomic import write_atomically
 from codebooks._formats.json_file import read_json, write_json
 from codebooks._formats.options import FileFormatError, ReadOptions, WriteOptions, parsing
 from codebooks._formats.reading import Reading, build, check_file_size
@@ -23,6 +22,7 @@ from codebooks._formats.text.cells import Line, decode, number_lines
 from codebooks._formats.text.table import read_printed, read_table
 from codebooks._formats.text.writers import write_delimited, write_plain
 from codebooks._formats.workbook import read_workbook
+from codebooks._runtime.atomic import write_atomically
 from codebooks._types import Kind
 
 File: TypeAlias = str | os.PathLike[str] | IO[Any]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from codebooks._formats.atomic import check_writable, write_atomically
+from codebooks._runtime.atomic import check_writable, write_atomically
 from codebooks._types import Array
 
 if TYPE_CHECKING:

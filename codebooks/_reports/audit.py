@@ -100,6 +100,7 @@ def generalized_distance(book: Codebook) -> float:
 
 
 def _column_balance(book: Codebook) -> tuple[float, float]:
-    sides = side_sizes(book.matrix, book.kind, book.alphabet)
+    # An unused symbol 0 is no side.
+    sides = side_sizes(book.matrix, book.kind, int(book.matrix.max()) + 1)[:, -book.alphabet :]
     ratios = sides.min(axis=1) / np.maximum(sides.max(axis=1), 1)
     return float(ratios.min()), float(ratios.max())

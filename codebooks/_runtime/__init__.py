@@ -1,1 +1,1 @@
-"""How kernels are compiled and run."""
+"""How kernels are compiled and run, and how files are replaced."""

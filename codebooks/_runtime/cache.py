@@ -8,7 +8,6 @@ of everything that went into it, and a file that cannot be used is compiled agai
 import hashlib
 import pickle
 import sys
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,8 @@ from typing import Any
 
 import numba
 from numba.core import caching, serialize
+
+from codebooks._runtime.atomic import write_atomically
 
 
 class KernelCache(caching.FunctionCache):  # type: ignore[misc]
@@ -35,13 +36,9 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if not self._impl.check_cachable(compiled):
             return
-        draft = Path(self.cache_path, f"{uuid.uuid4().hex}.draft")
         with suppress(OSError):
-            try:
-                draft.write_bytes(serialize.dumps(self._impl.reduce(compiled)))
-                draft.replace(self._file(signature, compiled.codegen))
-            finally:
-                draft.unlink(missing_ok=True)
+            saved = serialize.dumps(self._impl.reduce(compiled))
+            write_atomically(self._file(signature, compiled.codegen), [saved])
 
     def _file(self, signature: Any, codegen: Any) -> Path:
         machine = sys.version, numba.__version__, codegen.magic_tuple()

@@ -79,7 +79,7 @@ def _letters(book: Codebook, options: WriteOptions) -> str:
     while isinstance(record.get("extended_from"), dict):
         record = record["extended_from"]
     letters = "".join(sorted({*str(record.get("symbols", ""))} & {*ascii_uppercase}))
-    fits = letters == record.get("symbols") and len(letters) >= book.alphabet
+    fits = letters == record.get("symbols") and len(letters) > book.matrix.max()
     return letters * (
         fits and book.kind != "ternary" and not options.zero_one and not options.transpose
     )
