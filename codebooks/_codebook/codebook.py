@@ -15,7 +15,7 @@ from codebooks._decoding.class_losses import Decoding
 from codebooks._decoding.losses import LossName
 from codebooks._decoding.probabilities import Method, class_probabilities
 from codebooks._decoding.ranking import check_top
-from codebooks._decoding.scores import Scale, read_scores
+from codebooks._decoding.scores import Scale, Scores, read_scores
 from codebooks._types import Array, Classes, Kind, Labels
 
 
@@ -142,7 +142,9 @@ class Codebook:
         ----------
         scores : array-like of shape (samples, length) or (samples, length, alphabet)
             The learners' outputs: bits, margins (positive for +1), or probabilities of +1. For a
-            q-ary codebook, the predicted symbols, or each symbol's probability or logit.
+            q-ary codebook, the predicted symbols, or each symbol's probability or logit. A
+            codebook that was read from letters also takes words. A data frame's columns are
+            matched by name, if they are numbered as f0, f1, ... are.
         loss : str, default="logistic"
             ``"hamming"``, ``"euclidean"``, ``"linear"``, ``"hinge"``, ``"exponential"``,
             ``"logistic"``, ``"deviance"`` or ``"quadratic"``. The default sums log-probabilities.
@@ -151,8 +153,9 @@ class Codebook:
             Average the loss over a codeword's non-zero entries (loss-weighted decoding), where
             the default sums it over all, with a zero counting as a margin of 0 (loss-based).
         scale : {"auto", "margin", "probability"}, default="auto"
-            What the scores are. ``"auto"`` reads a table of nothing but 0 and 1 as bits and any
-            other as margins; with three dimensions, as probabilities if all lie from 0 to 1.
+            What the scores are. ``"auto"`` knows margins by a score outside 0 to 1, bits by
+            holding only 0 and 1, and each side's probabilities by their adding up to 1. It refuses
+            other scores if the scale would change the result, as it does for probabilities of +1.
         top : int, optional
             Return this many classes for each sample, the best first.
 
@@ -175,9 +178,13 @@ class Codebook:
         [['dog', 'cat'], ['eel', 'cat']]
         """
         count = 1 if top is None else check_top(top, self.n_classes)
-        decoding = self._decoding(scores, loss, weighted, scale)
-        rows = decoding.best(count)[0]
-        return decoding.scores.shaped(self._labels_of(rows[:, 0] if top is None else rows))
+
+        def decide(checked: Scores) -> Array:
+            return Decoding(self._matrix, self._kind, checked, loss, weighted).best(count)[0]
+
+        checked = read_scores(scores, self, scale, decide=decide)
+        rows = decide(checked)
+        return checked.shaped(self._labels_of(rows[:, 0] if top is None else rows))
 
     def losses(
         self,
@@ -232,7 +239,7 @@ class Codebook:
         >>> book.probabilities([[0.9, 0.8, 0.3]]).round(2).tolist()
         [[0.7, 0.2, 0.1]]
         """
-        scores = read_scores(columns, self._matrix, self._kind, "probability")
+        scores = read_scores(columns, self, "probability")
         result: Array = scores.shaped(class_probabilities(self._matrix, self._kind, scores, method))
         return result
 
@@ -246,7 +253,7 @@ class Codebook:
         return labels
 
     def _decoding(self, scores: ArrayLike, loss: str, weighted: bool, scale: str) -> Decoding:
-        checked = read_scores(scores, self._matrix, self._kind, scale)
+        checked = read_scores(scores, self, scale)
         return Decoding(self._matrix, self._kind, checked, loss, weighted)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:

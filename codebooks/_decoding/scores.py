@@ -1,36 +1,65 @@
-"""Work out what a caller's scores are: bits, margins, probabilities, symbols or logits."""
+"""Work out what a caller's scores are: bits, margins, probabilities, symbols or logits.
 
-import warnings
-from dataclasses import dataclass
+Every function that takes scores reads them here, by one rule, which never guesses:
+
+1. Booleans are bits. Otherwise a stated `scale` holds.
+2. A score outside 0 to 1 shows that all are margins.
+3. Samples of nothing but 0 and 1 are bits. With a score for each side, samples whose sides add up
+   to 1 are probabilities.
+4. Any other scores fit both scales. They are refused, unless true labels show them to be
+   probabilities, or the result is the same on both scales.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from codebooks._decoding.inputs import Code, bad_entry, score_array
 from codebooks._decoding.ranking import slices
 from codebooks._types import Array, Kind
 
 Scale: TypeAlias = Literal["auto", "margin", "probability"]
 Reading: TypeAlias = Literal["bit", "margin", "probability", "symbol"]
 
+# Infinity counts as this, or as a million times the sample's largest finite score if that is more.
 _INFINITE_MARGIN = 1e9
+# A million of these add up without overflow.
+LARGEST = 1e300
 _CHECKED_AT_ONCE = 2**18
+# Probabilities may have been rounded, or kept in 16 bits.
+_SUM_TOLERANCE = 0.03
+_FEWEST_SUSPECTS = 10
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Checked scores: (samples, length), or (samples, length, q) for a q-ary codebook."""
+    """Checked scores: (samples, length), or (samples, length, q) for a q-ary codebook.
+
+    `largest` is the greatest absolute value among them.
+    """
 
     values: Array
     reading: Reading
     is_one_sample: bool = False
-    has_infinity: bool = False
+    largest: float = 1.0
 
-    def rows(self, rows: slice) -> Array:
+    @property
+    def scale(self) -> Scale:
+        """The scale to state when these values are passed on."""
+        return "probability" if self.reading in ("bit", "probability") else "margin"
+
+    def rows(self, rows: slice | Array) -> Array:
         """Return some samples as finite float64, so that the whole is never copied."""
         chunk: Array = np.asarray(self.values[rows], dtype=float)
-        if self.has_infinity:
-            chunk = np.nan_to_num(chunk, posinf=_INFINITE_MARGIN, neginf=-_INFINITE_MARGIN)
-        return chunk
+        if self.largest <= LARGEST:
+            return chunk
+        axes = tuple(range(1, chunk.ndim))
+        finite = np.abs(chunk).max(axes, keepdims=True, initial=0, where=np.isfinite(chunk))
+        limit = np.maximum(np.minimum(finite, LARGEST / 1e6) * 1e6, _INFINITE_MARGIN)
+        return chunk.clip(-limit, limit)
 
     def hard(self, rows: slice) -> Array:
         """Return the symbol that each learner of a q-ary codebook chose."""
@@ -44,50 +73,170 @@ class Scores:
 
 
 def read_scores(
-    scores: Any, matrix: Array, kind: Kind, scale: str, *, guess_probabilities: bool = False
+    scores: Any,
+    book: Code,
+    scale: str,
+    *,
+    true_rows: Array | None = None,
+    decide: Callable[[Scores], Array] | None = None,
 ) -> Scores:
-    """Check scores. Fractions from 0 to 1 are margins, with a warning, unless asked to guess."""
+    """Check scores, and settle their scale by the rule above.
+
+    A caller who has labels gives each sample's row in `true_rows`. A caller who only picks classes
+    gives `decide`, which picks them.
+    """
+    given = _checked(scores, book, scale)
+    if true_rows is not None and not len(true_rows) == len(given.values) > 0:
+        raise ValueError(
+            f"scores has {len(given.values):,} samples and y has {len(true_rows):,}: "
+            "give at least one sample, and one label for each"
+        )
+    if scale == "auto" and given.reading == "margin":
+        given = replace(given, reading=_settle(given, book, true_rows, decide))
+    return _one_for_each_learner(given, book.kind)
+
+
+def read_as_fitted(scores: Any, book: Code, fitted: Scale, scale: str) -> Scores:
+    """Read scores for a decoder that knows its scale, and refuse what is plainly on the other."""
+    given = _checked(scores, book, fitted if scale == "auto" else scale)
+    values = given.values
+    if given.reading == "margin" and scale == "auto" and _lie_in_unit(values):
+        are_plain = _are_plain_probabilities(values, book)
+        if values.ndim == 3:
+            is_other = are_plain.all()
+        else:
+            # A few samples' margins may lie from 0 to 1, and votes that are all +1 look like bits.
+            is_other = are_plain.all() and values.any() and not values.all()
+            is_other |= np.count_nonzero((values < 0.5).any(axis=1)) >= _FEWEST_SUSPECTS
+        if is_other and len(values):
+            raise ValueError(
+                "the decoder was fitted to margins, but these scores look like bits or "
+                "probabilities: give it margins, or learn a decoder from scores like these. "
+                "If they are margins, pass scale='margin'"
+            )
+    if given.reading != "symbol" and given.scale != fitted:
+        found = "booleans" if given.reading == "bit" else f"on the {scale} scale"
+        raise ValueError(
+            f"the decoder was fitted to scores on the {fitted} scale, but these are {found}: "
+            "give it the same form, or learn a decoder from scores like these"
+        )
+    return _one_for_each_learner(given, book.kind)
+
+
+def _settle(
+    given: Scores,
+    book: Code,
+    true_rows: Array | None,
+    decide: Callable[[Scores], Array] | None,
+) -> Reading:
+    values = given.values
+    other: Reading = "bit" if values.ndim == 2 else "probability"
+
+    def changes(samples: Array) -> Array:
+        assert decide
+        some = replace(given, values=values[samples])
+        first, second = (
+            decide(_one_for_each_learner(each, book.kind))
+            for each in (some, replace(some, reading=other))
+        )
+        changed: Array = samples[(first != second).any(axis=1)]
+        return changed
+
+    are_plain = _are_plain_probabilities(values, book)
+    if are_plain.all():
+        return other
+    is_margin = given.largest > 1 or values.min() < 0
+    if is_margin or (values.ndim == 2 and _are_bits(values).all()):
+        is_margin = is_margin or not are_plain.any()
+        # Alone, these samples would be read otherwise. That must not change their classes.
+        odd = np.flatnonzero(are_plain == is_margin)
+        if decide and len(odd) and len(odd := changes(odd)):
+            raise ValueError(
+                f"scores[{odd[0]}] could hold margins or {other} values, and its class depends on "
+                "which: pass scale='margin' or scale='probability'"
+            )
+        return "margin" if is_margin else other
+
+    other = "probability"
+    has_labels = true_rows is not None and values.ndim == 2
+    if has_labels and _divide_at_half(values, book.matrix[true_rows]):
+        return other
+    if decide and not len(changes(np.arange(len(values)))):
+        return "margin"
+    hint = "(as from predict_proba)" if values.ndim == 2 else "(though they do not add up to 1)"
+    raise ValueError(
+        f"every score lies from 0 to 1, so they could be probabilities {hint} or margins: "
+        "pass scale='probability' or scale='margin'"
+    )
+
+
+def _divide_at_half(values: Array, targets: Array) -> bool:
+    """Whether the scores below 1/2, which as margins say +1, are clearly due to say -1."""
+    due = targets[values < 0.5]
+    return bool(-due.sum() > 3 * math.sqrt(np.count_nonzero(due)))
+
+
+def _are_plain_probabilities(values: Array, book: Code) -> Array:
+    """Mark the samples that are bits or probabilities by their own form."""
+    if values.ndim == 3:
+        marks: Array = values.min(axis=(1, 2)) >= 0
+        with np.errstate(invalid="ignore", over="ignore"):
+            marks &= (np.abs(values.sum(axis=2, dtype=float) - 1) <= _SUM_TOLERANCE).all(axis=1)
+        marks &= values.max(axis=(1, 2)) <= 1
+        return marks
+    marks, matrix = _are_bits(values), book.matrix
+    if book.kind == "ternary" and marks.any():
+        # A codeword without a -1 looks like bits, but has to decode to its own class.
+        words = {word.tobytes() for word in matrix[matrix.min(axis=1) >= 0]}
+        marks[marks] = [row.tobytes() not in words for row in values[marks].astype(np.int8)]
+    return marks
+
+
+def _are_bits(values: Array) -> Array:
+    # The first column rules out nearly every sample of real margins.
+    marks: Array = (values[:, 0] == 0) | (values[:, 0] == 1)
+    for rows in slices(len(values), _CHECKED_AT_ONCE // values.shape[1]):
+        if marks[rows].any():
+            marks[rows] = ((values[rows] == 0) | (values[rows] == 1)).all(axis=1)
+    return marks
+
+
+def _lie_in_unit(values: Array) -> bool:
+    return bool(values.min(initial=0) >= 0 and values.max(initial=0) <= 1)
+
+
+def _one_for_each_learner(scores: Scores, kind: Kind) -> Scores:
+    """Turn a binary learner's two scores into one."""
+    if kind == "q-ary" or scores.values.ndim == 2:
+        return scores
+    if scores.reading != "margin":
+        return replace(scores, values=scores.values[:, :, 1])
+    both = scores.rows(slice(None))
+    return replace(scores, values=both[:, :, 1] - both[:, :, 0], largest=2 * scores.largest)
+
+
+def _checked(scores: Any, book: Code, scale: str) -> Scores:
+    """Check the type, shape and range of scores. Unless more is known, they are margins."""
     if scale not in ("auto", "margin", "probability"):
         raise ValueError(f"scale must be 'auto', 'margin' or 'probability', not {scale!r}")
-    values = np.asarray(scores)
-    if values.dtype.kind == "O":
-        values = values.astype(float)
-    if values.dtype.kind not in "biuf":
-        raise TypeError(f"scores must be real numbers, not {values.dtype.name}")
-    _check_shape(values.shape, matrix, kind)
+    values, kind = score_array(scores, book), book.kind
     is_one_sample = values.ndim == 1
     values = np.atleast_2d(values)
     lowest, highest = float(values.min(initial=0)), float(values.max(initial=0))
-    if np.isnan(lowest):
-        raise _bad_entry(values, np.isnan(values), _no_say(values, kind, scale))
-    within_unit = lowest >= 0 and highest <= 1
+    if math.isnan(lowest):
+        raise bad_entry(values, np.isnan(values), _no_say(values, kind, scale))
 
-    reading: Reading
+    reading: Reading = "margin"
     if kind == "q-ary" and values.ndim == 2:
-        _check_symbols(values, int(matrix.max()))
+        _check_symbols(values, book.alphabet - 1)
         reading = "symbol"
+    elif values.dtype.kind == "b":
+        reading = "bit" if values.ndim == 2 else "probability"
     elif scale == "probability":
-        if not within_unit:
-            raise _bad_entry(values, (values < 0) | (values > 1), "probabilities lie in 0 to 1")
+        if lowest < 0 or highest > 1:
+            raise bad_entry(values, (values < 0) | (values > 1), "probabilities lie in 0 to 1")
         reading = "probability"
-    elif scale == "margin" or not within_unit:
-        reading = "margin"
-    elif values.ndim == 2 and _are_bits(values):
-        reading = "margin" if _are_ternary_codewords(values, matrix) else "bit"
-    elif values.ndim == 3 or guess_probabilities:
-        reading = "probability"
-    else:
-        warnings.warn(
-            "every score lies from 0 to 1, and they are read as margins, which divide the sides "
-            "at 0: pass scale='probability' if they divide at 1/2, or scale='margin' if not",
-            stacklevel=4,
-        )
-        reading = "margin"
-
-    if kind != "q-ary" and values.ndim == 3:
-        positive = values[:, :, 1].astype(float)
-        values = positive if reading == "probability" else positive - values[:, :, 0]
-    return Scores(values, reading, is_one_sample, bool(np.isinf([lowest, highest]).any()))
+    return Scores(values, reading, is_one_sample, max(-lowest, highest))
 
 
 def _no_say(values: Array, kind: Kind, scale: str) -> str:
@@ -104,48 +253,14 @@ def _no_say(values: Array, kind: Kind, scale: str) -> str:
     )
 
 
-def _check_shape(shape: tuple[int, ...], matrix: Array, kind: Kind) -> None:
-    length = matrix.shape[1]
-    sides = int(matrix.max()) + 1 if kind == "q-ary" else 2
-    if len(shape) in (1, 2) and shape[-1] == length:
-        return
-    # Learners may have been given more symbols than a q-ary codebook happens to use.
-    enough = len(shape) == 3 and (shape[2] >= sides if kind == "q-ary" else shape[2] == sides)
-    if enough and shape[1] == length:
-        return
-    turned = len(shape) > 1 and shape[0] == length
-    raise ValueError(
-        f"scores must have the shape (samples, {length}) or (samples, {length}, {sides}), "
-        f"not {shape}" + (": put samples first, with np.stack(scores, axis=1)" if turned else "")
-    )
-
-
 def _check_symbols(values: Array, largest: int) -> None:
     wrong = (values < 0) | (values > largest)
     if values.dtype.kind == "f":
         wrong |= values != np.floor(values)
     if wrong.any():
-        raise _bad_entry(
+        raise bad_entry(
             values,
             wrong,
             f"a q-ary codebook takes symbols 0 to {largest}, or a score for every symbol "
             f"in the shape (samples, {values.shape[1]}, {largest + 1})",
         )
-
-
-def _are_bits(values: Array) -> bool:
-    chunks = (values[rows] for rows in slices(len(values), _CHECKED_AT_ONCE // values.shape[1]))
-    return all(((chunk == 0) | (chunk == 1)).all() for chunk in chunks)
-
-
-def _are_ternary_codewords(bits: Array, matrix: Array) -> bool:
-    """A ternary codeword without a -1 looks like bits, but has to decode to its own class."""
-    if bits.dtype.kind == "b" or matrix.all():
-        return False
-    words = {word.tobytes() for word in matrix[matrix.min(axis=1) >= 0]}
-    return all(row.astype(matrix.dtype).tobytes() in words for row in bits)
-
-
-def _bad_entry(values: Array, wrong: Array, rule: str) -> ValueError:
-    place = np.unravel_index(wrong.argmax(), wrong.shape)
-    return ValueError(f"scores[{', '.join(map(str, place))}] is {values[place]}: {rule}")

@@ -76,7 +76,7 @@ class LearnedDecoder(Decoder):
         """
         if self.spread is None:
             raise ValueError("this decoder has no record of the scores' spread: learn it again")
-        values, old = self._read(scores).rows(slice(None)), self.codebook
+        values, old = self._read(scores, scale_of(self.link)).rows(slice(None)), self.codebook
         y = y if hasattr(y, "__array__") else list(y)
         book = extend_from_scores(
             old, new_labels(old, y), scores, y, scale=scale_of(self.link), weights=sample_weight
@@ -116,8 +116,8 @@ class LearnedDecoder(Decoder):
         coefficients, intercepts = factor * self.coefficients, factor * self.intercepts
         return replace(self, coefficients=coefficients, intercepts=intercepts)
 
-    def _read(self, scores: ArrayLike) -> Scores:
-        return read(self.codebook, scores, self.link)
+    def _read(self, scores: ArrayLike, scale: Scale) -> Scores:
+        return read(self.codebook, scores, self.link, scale)
 
     def _logits(self, values: Array) -> Array:
         logits: Array = features_of(self.codebook, values, self.link) @ self.coefficients
@@ -155,7 +155,8 @@ def learn_decoder(
     y : array-like of shape (samples,)
         The samples' labels. A class that has no sample is decoded from its codeword.
     scale : {"auto", "margin", "probability"}, default="auto"
-        What the scores are. ``"auto"`` takes them for probabilities if all lie from 0 to 1.
+        What the scores are. ``"auto"`` is that of `Codebook.decode`, but the labels can show that
+        scores from 0 to 1 are probabilities.
     sample_weight : array-like of shape (samples,), optional
         A weight of 3 equals three copies of the sample. Weights whose mean is below 1 are
         first scaled up to that mean.
@@ -197,8 +198,9 @@ def learn_decoder(
         )
     ideal, y = ideal_features(book), y if hasattr(y, "__array__") else list(y)
     fits: list[tuple[float, Link, Samples, Discriminant]] = []
-    for link in possible_links(book, scores, scale):
-        features = features_of(book, read(book, scores, link).rows(slice(None)), link)
+    for link in possible_links(book, scores, y, scale):
+        values = read(book, scores, link, scale_of(link)).rows(slice(None))
+        features = features_of(book, values, link)
         samples = labelled(features, y, book.classes, sample_weight)
         for caution in CAUTIONS if held_out else CAUTIONS[:-1]:
             fit = fit_discriminant(samples, ideal, caution)

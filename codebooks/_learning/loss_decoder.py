@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import Decoding
 from codebooks._decoding.losses import LOSSES, Q_ARY_LOSSES
-from codebooks._decoding.scores import Scores, read_scores
+from codebooks._decoding.scores import Scale, Scores, read_as_fitted, read_scores
 from codebooks._learning.base import Decoder
 from codebooks._learning.temperature import loss_sharpness
 from codebooks._types import Array
@@ -41,14 +41,14 @@ class LossDecoder(Decoder):
     def name(self) -> str:
         return _WEIGHTED * self.weighted + self.loss
 
-    def _read(self, scores: ArrayLike) -> Scores:
-        scale = "probability" if self.book.kind == "q-ary" else "margin"
-        return read_scores(scores, self.book.matrix, self.book.kind, scale)
+    def _read(self, scores: ArrayLike, scale: Scale) -> Scores:
+        fitted: Scale = "probability" if self.book.kind == "q-ary" else "margin"
+        return read_as_fitted(scores, self.book, fitted, scale)
 
     def _logits(self, values: Array) -> Array:
         matrix, kind = self.book.matrix, self.book.kind
         is_centred = self.scale == "probability" and kind != "q-ary"
-        checked = read_scores((values + 1) / 2 if is_centred else values, matrix, kind, self.scale)
+        checked = read_scores((values + 1) / 2 if is_centred else values, self.book, self.scale)
         logits = Decoding(matrix, kind, checked, self.loss, self.weighted).losses(relative=True)
         logits *= -self.sharpness
         logits += self.offsets

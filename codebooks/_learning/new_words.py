@@ -80,7 +80,7 @@ def new_labels(book: Codebook, y: Any) -> Labels:
 
 def _votes(book: Codebook, scores: Any, scale: str) -> Array:
     """Return margins, which divide at 0; or for a q-ary codebook, a support for each symbol."""
-    checked = read_scores(scores, book.matrix, book.kind, scale)
+    checked = read_scores(scores, book, scale)
     values = checked.rows(slice(None))
     if book.kind == "q-ary":
         assert checked.reading != "bit"

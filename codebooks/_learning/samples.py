@@ -10,7 +10,7 @@ from codebooks._checks.labels import row_numbers
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import sides_taken, softmax
 from codebooks._decoding.losses import SUREST, log_odds
-from codebooks._decoding.scores import Scale, Scores, read_scores
+from codebooks._decoding.scores import Scale, Scores, read_as_fitted, read_scores
 from codebooks._types import Array, Labels
 
 # How scores become features. "margin" leaves a binary learner's as they are, and the two
@@ -81,26 +81,24 @@ def check_weights(sample_weight: Any, n_samples: int) -> Array | None:
     return weights
 
 
-def possible_links(book: Codebook, scores: Any, scale: Scale) -> tuple[Link, ...]:
+def possible_links(book: Codebook, scores: Any, y: Any, scale: Scale) -> tuple[Link, ...]:
     """Return the ways in which these scores could be meant."""
-    checked = read_scores(scores, book.matrix, book.kind, "margin" if scale == "auto" else scale)
+    checked = read_scores(scores, book, scale, true_rows=row_numbers(y, book.classes))
     if checked.reading == "symbol":
         return ("symbol",)
-    values = np.asarray(scores, dtype=float)
-    if (np.abs(values) > 1).any():
-        return ("margin",)
-    if scale != "margin" and (values >= 0).all():
+    if checked.scale == "probability":
         return ("log-odds", "probability")
-    return ("margin", "centred log-odds") if values.ndim < 3 else ("margin",)
+    is_squashed = checked.largest <= 1 and checked.values.ndim == 2
+    return ("margin", "centred log-odds") if is_squashed else ("margin",)
 
 
 def scale_of(link: Link) -> Scale:
     return "probability" if link in ("probability", "log-odds") else "margin"
 
 
-def read(book: Codebook, scores: Any, link: Link) -> Scores:
+def read(book: Codebook, scores: Any, link: Link, scale: Scale = "auto") -> Scores:
     """Check that scores are of the kind that a decoder was fitted to."""
-    checked = read_scores(scores, book.matrix, book.kind, scale_of(link))
+    checked = read_as_fitted(scores, book, scale_of(link), scale)
     if (checked.reading == "symbol") != (link == "symbol"):
         form = "one symbol" if link == "symbol" else "a score for every symbol"
         raise ValueError(

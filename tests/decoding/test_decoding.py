@@ -114,8 +114,9 @@ def test_the_best_few_of_many_q_ary_classes_are_those_of_a_full_sort(alphabet, s
     chances = rng.integers(steps, size=(40, 6, alphabet)) / steps
     losses = (1 - chances[:, np.arange(6), book.matrix]).sum(axis=2)
     expected = np.argsort(losses, axis=1, kind="stable")[:, :5]
-    assert np.array_equal(book.decode(chances, "linear", top=5), expected)
-    assert np.array_equal(book.margin(chances, "linear"), np.diff(np.sort(losses))[:, 0])
+    assert np.array_equal(book.decode(chances, "linear", top=5, scale="probability"), expected)
+    margins = book.margin(chances, "linear", scale="probability")
+    assert np.array_equal(margins, np.diff(np.sort(losses))[:, 0])
 
 
 def test_many_symbols_need_no_table_of_classes_by_symbols():
@@ -193,12 +194,6 @@ def test_probabilities_go_through_the_link_of_the_loss():
         expected = PAIRS.losses(margins, loss)
         assert_follows(PAIRS, expected, chances, loss, scale="probability")
         assert_follows(PAIRS, expected, np.stack([1 - chances, chances], axis=2), loss)
-
-
-def test_scores_that_look_like_probabilities_are_pointed_out():
-    with pytest.warns(UserWarning, match="scale='probability'") as caught:
-        PETS.decode([[0.2, 0.9, 0.8]])
-    assert caught[0].filename == __file__
 
 
 @pytest.mark.filterwarnings("error")

@@ -205,8 +205,8 @@ def test_a_report_with_gaps_goes_to_json_html_and_pickle():
 @pytest.mark.parametrize(
     ("scores", "y", "message"),
     [
-        ([[1, -1]], [0, 1], "y has 2 labels, but scores has 1"),
-        (np.empty((0, 2)), [], "no samples"),
+        ([[1, -1]], [0, 1], "scores has 1 samples and y has 2"),
+        (np.empty((0, 2)), [], "at least one sample"),
         ([[1, -1]], [5], "label 5"),
         ([[1, -1, 1]], [0], r"shape \(samples, 2\)"),
     ],

@@ -32,7 +32,7 @@ def advise(report: Diagnosis, findings: Findings) -> list[str]:
     notes = []
     if findings.guessed_probabilities:
         notes.append(
-            "Every score lies from 0 to 1, so they were read as probabilities. "
+            "The labels show that the scores are probabilities. "
             "Tell decode so too, with scale='probability'."
         )
     if findings.divides_at_half:

@@ -5,7 +5,7 @@ import numpy as np
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import Decoding
 from codebooks._decoding.losses import LOSSES, Q_ARY_LOSSES
-from codebooks._decoding.scores import Scale, Scores
+from codebooks._decoding.scores import Scores
 from codebooks._learning.decoder import feature_count, learn_decoder
 from codebooks._types import Array
 
@@ -46,7 +46,7 @@ def decode_out_of_fold(
     book: Codebook, scores: Scores, rows: Array, rng: np.random.Generator
 ) -> Array:
     """Decode each sample with a decoder that was learned without it. `book` is unlabelled."""
-    scale: Scale = "probability" if scores.reading in ("probability", "bit") else "margin"
+    scale = scores.scale
     # Dealt in turn within each class, so that a class of any size is spread over the folds.
     folds = np.empty(len(rows), dtype=np.intp)
     folds[np.lexsort((rng.random(len(rows)), rows))] = np.arange(len(rows)) % FOLDS
@@ -54,7 +54,7 @@ def decode_out_of_fold(
     for fold in range(FOLDS):
         is_held = folds == fold
         decoder = learn_decoder(book, scores.values[~is_held], rows[~is_held], scale=scale)
-        decoded[is_held] = decoder.decode(scores.values[is_held])
+        decoded[is_held] = decoder.decode(scores.values[is_held], scale=scale)
     return decoded
 
 

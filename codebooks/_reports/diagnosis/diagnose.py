@@ -43,7 +43,8 @@ def diagnose(
     y : array-like of shape (samples,)
         The true labels.
     scale : {"auto", "margin", "probability"}, default="auto"
-        What the scores are. ``"auto"`` takes them for probabilities if all lie from 0 to 1.
+        What the scores are. ``"auto"`` is that of `Codebook.decode`, but the labels can show that
+        scores from 0 to 1 are probabilities.
     predicted : array-like of shape (samples,), optional
         The labels that your own decoder gave. The error and the confused classes are then those
         of these labels, and not of ``book.decode(scores)``.
@@ -79,8 +80,8 @@ def diagnose(
     book, rng = as_codebook(book), make_rng(seed)
     if learn is not None and not isinstance(learn, bool | np.bool_):
         raise TypeError(f"learn must be True, False or None, not {learn!r}")
-    checked = read_scores(scores, book.matrix, book.kind, scale, guess_probabilities=True)
-    rows = _rows_of("y", y, book, checked)
+    rows = row_numbers(y, book.classes)
+    checked = read_scores(scores, book, scale, true_rows=rows)
     given = None if predicted is None else _rows_of("predicted", predicted, book, checked)
     numbered = Codebook(book.matrix)
 
@@ -157,7 +158,7 @@ def _hard_outputs(book: Codebook, scores: Scores) -> Array:
 
 def _divides_at_half(book: Codebook, scores: Scores, targets: Array) -> bool:
     """Whether the margins look like those of a regression on 0 and 1."""
-    if book.kind == "q-ary" or scores.reading != "margin" or scores.has_infinity:
+    if book.kind == "q-ary" or scores.reading != "margin" or scores.largest > 2:
         return False
     sides = [scores.values[targets == side] for side in (-1, 1)]
     if not all(map(len, sides)):

@@ -1,0 +1,90 @@
+"""Turn what a caller gives as scores into a checked array, with the learners in order."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from codebooks._decoding.named_columns import learner_positions
+from codebooks._types import Array, Kind
+
+
+class Code(Protocol):
+    """What decoding needs of a Codebook."""
+
+    @property
+    def matrix(self) -> Array: ...
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def alphabet(self) -> int: ...
+    @property
+    def provenance(self) -> dict[str, Any]: ...
+
+
+def score_array(scores: Any, book: Code) -> Array:
+    """Take a list, an array, a data frame, a tensor, or words in the codebook's letters."""
+    if hasattr(scores, "detach"):  # PyTorch: NumPy takes no gradient, other device or bfloat16
+        scores = scores.detach().cpu()
+        if scores.is_floating_point() and scores.element_size() < 4:
+            scores = scores.float()
+    values = np.asarray(scores)
+    if hasattr(scores, "recordmask"):  # what is masked counts as missing
+        values = np.where(scores.mask, np.nan, values)
+    letters = book.provenance.get("symbols") if values.dtype.kind in "OSTU" else None
+    names = _column_names(scores)
+    if names is not None and not (letters and values.ndim == 1):
+        values = values[..., learner_positions(names, book.matrix.shape[1])]
+    if letters and values.size and isinstance(values.flat[0], str | bytes):
+        values = _symbols(values, letters, book)
+    elif values.dtype.kind not in "biuf":
+        # A data frame of mixed types gives objects, and JAX has a bfloat16 of its own.
+        if values.dtype.kind != "O" and not np.can_cast(values.dtype, float):
+            raise TypeError(f"scores must be real numbers, not {values.dtype.name}")
+        values = values.astype(float)
+    _check_shape(values.shape, book)
+    return values
+
+
+def bad_entry(values: Array, wrong: Array, rule: str) -> ValueError:
+    place = np.unravel_index(wrong.argmax(), wrong.shape)
+    return ValueError(f"scores[{', '.join(map(str, place))}] is {values[place]}: {rule}")
+
+
+def _column_names(scores: Any) -> Any:
+    """Return the names in an Arrow table, a data frame, or one row of a pandas frame."""
+    for attribute in ("column_names", "columns"):
+        if hasattr(scores, attribute):
+            return getattr(scores, attribute)
+    return scores.index if hasattr(scores, "iloc") else None
+
+
+def _symbols(words: Array, letters: str, book: Code) -> Array:
+    """Read whole words, or a letter in each cell, in either case."""
+    words, length = np.array(words.tolist()).astype(str), book.matrix.shape[1]
+    if words.ndim < 2 and (sizes := np.char.str_len(words)).max() > 1:
+        if (sizes != length).any():
+            raise bad_entry(words.ravel(), sizes.ravel() != length, f"words have {length} letters")
+        words = words.reshape(-1).view("U1").reshape(*words.shape, length)
+    symbols = np.full(words.shape, -1, dtype=np.int16)
+    for spelling in (letters.swapcase(), letters):
+        for symbol, letter in enumerate(spelling):
+            symbols[words == letter] = symbol
+    if (symbols < 0).any():
+        raise bad_entry(words, symbols < 0, f"the codebook's letters are {letters}")
+    return symbols if book.kind == "q-ary" else symbols > 0
+
+
+def _check_shape(shape: tuple[int, ...], book: Code) -> None:
+    length = book.matrix.shape[1]
+    if len(shape) in (1, 2) and shape[-1] == length:
+        return
+    # Learners may have been given more symbols than a q-ary codebook happens to use.
+    sides = book.alphabet
+    enough = len(shape) == 3 and (shape[2] >= sides if book.kind == "q-ary" else shape[2] == sides)
+    if enough and shape[1] == length:
+        return
+    turned = len(shape) > 1 and shape[0] == length
+    raise ValueError(
+        f"scores must have the shape (samples, {length}) or (samples, {length}, {sides}), "
+        f"not {shape}" + (": put samples first, with np.stack(scores, axis=1)" if turned else "")
+    )
