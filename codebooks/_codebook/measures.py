@@ -10,7 +10,7 @@ from codebooks._checks.validation import MAX_ENTRIES, check_count
 from codebooks._codebook.codebook import Codebook, as_codebook
 from codebooks._distance import pairs
 from codebooks._distance.columns import least_column_distance
-from codebooks._distance.pairs import Packed
+from codebooks._distance.packed import Packed
 from codebooks._types import Array
 
 
@@ -119,10 +119,7 @@ def distance_matrix(book: Codebook | ArrayLike) -> Array:
             f"the distance matrix of {len(code):,} classes passes the limit of {MAX_ENTRIES:,} "
             "entries: use distance_histogram or closest_pairs"
         )
-    distances = np.empty((len(code), len(code)), dtype=np.int32)
-    for row in range(len(code)):
-        distances[row] = code.distances_from(row)
-    return distances
+    return code.distances()
 
 
 def nearest_codeword(

@@ -6,7 +6,8 @@ import numpy as np
 
 from codebooks._bounds.columns import farthest_columns
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
-from codebooks._distance.pairs import Packed, scan
+from codebooks._distance.packed import Packed
+from codebooks._distance.pairs import scan
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._types import Array, Kind
 

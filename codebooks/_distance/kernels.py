@@ -1,8 +1,4 @@
-"""Bit-packed distance kernels.
-
-A packed code has the shape (planes, words, rows). Word t of every row is contiguous and the
-inner loops run over rows, which is what lets LLVM vectorise the popcount.
-"""
+"""The compiled loops that compare the rows of large packed codes."""
 
 import math
 
@@ -10,39 +6,14 @@ import numpy as np
 
 from codebooks._distance import avx2
 from codebooks._distance.avx2 import DIGITS, GROUP, fill_group
+from codebooks._distance.packed import HAMMING, OPPOSED
 from codebooks._runtime.jit import inline, kernel, popcount, subroutine
 from codebooks._types import Array
-
-HAMMING = 0  # one plane: differing bits
-OPPOSED = 1  # a sign plane and a support plane: opposed non-zero entries
-SYMBOLS = 2  # a plane for each bit of the symbol: differing symbols
 
 _L1_WORDS = 3072
 _MIN_BLOCK = 256
 _LINE_BYTES = 64
 _MAX_SHUFFLED_WORDS = 128
-
-
-def pack(entries: Array, metric: int, planes: int = 8) -> Array:
-    """Pack signs, or for SYMBOLS the lowest `planes` bits of each entry."""
-    rows, length = entries.shape
-    words = -(-length // 64)
-    planes = {HAMMING: 1, OPPOSED: 2, SYMBOLS: planes}[metric]
-    packed = np.empty((planes, words, rows), dtype=np.uint64)
-    step = max(64, 2**19 // length)
-    padded = np.zeros((min(step, rows), 64 * words), dtype=bool)
-    for start in range(0, rows, step):
-        block = entries[start : start + step]
-        bits = padded[: len(block)]
-        for plane in range(planes):
-            if metric == SYMBOLS:
-                np.not_equal(block & (1 << plane), 0, out=bits[:, :length])
-            else:
-                (np.not_equal if plane else np.greater)(block, 0, out=bits[:, :length])
-            packed[plane, :, start : start + step] = (
-                np.packbits(bits).view(np.uint64).reshape(-1, words).T
-            )
-    return packed
 
 
 @inline
@@ -108,8 +79,8 @@ def _symbols(
             out[j] += popcount(differs[j])
 
 
-@kernel
-def fill_distances(
+@subroutine
+def _fill(
     out: Array,
     scratch: Array | None,
     code: Array,
@@ -136,8 +107,8 @@ def fill_distances(
     return least  # type: ignore[no-any-return]
 
 
-def scratch_for(metric: int, size: int) -> Array | None:
-    """Return the room that `fill_distances` needs. None, for HAMMING, tells it the metric."""
+def _scratch_for(metric: int, size: int) -> Array | None:
+    """Return the room that `_fill` needs. None, for HAMMING, tells it the metric."""
     return None if metric == HAMMING else np.empty(size, np.uint64)
 
 
@@ -153,7 +124,7 @@ def workspace(code: Array, metric: int) -> tuple[Array, Array, Array | None]:
         return aligned((1, words, DIGITS, block), np.uint8), aligned((block,), np.uint16), None
     block = min(rows, max(_MIN_BLOCK, _L1_WORDS // (planes * words + 1) // 64 * 64))
     tile = aligned((planes, words, block), np.uint64)
-    return tile, aligned((block,), np.int32), scratch_for(metric, block)
+    return tile, aligned((block,), np.int32), _scratch_for(metric, block)
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> Array:
@@ -203,7 +174,7 @@ def scan_pairs(
         for query in range(first, min(last, stop - 1)):
             begin = max(start, query + 1)
             size = stop - begin
-            found = fill_distances(out, scratch, tile, queries, metric, query, begin - start, size)
+            found = _fill(out, scratch, tile, queries, metric, query, begin - start, size)
             least[query] = min(least[query], found)
             if tally.shape[1]:
                 for quad in range(size // 4):
@@ -234,7 +205,7 @@ def scan_nearest(
         size = min(block, rows - start)
         _load_tile(tile, code, start, size)
         for query in range(first, last):
-            found = fill_distances(out, scratch, tile, queries, metric, query, 0, size)
+            found = _fill(out, scratch, tile, queries, metric, query, 0, size)
             if found < least[query]:
                 least[query] = found
                 # A minimum over positions vectorises; a loop that breaks does not.

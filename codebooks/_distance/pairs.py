@@ -5,54 +5,23 @@ A large code of low rank, or of many symbols, is measured without visiting every
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Protocol
 
 import numpy as np
 
-from codebooks._distance import kernels
+from codebooks._distance import low_rank
+from codebooks._distance.packed import OPPOSED, Packed
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._runtime.threads import check_jobs, map_in_order
 from codebooks._types import Array, Kind
 
-_METRICS = {"binary": kernels.HAMMING, "ternary": kernels.OPPOSED, "q-ary": kernels.SYMBOLS}
 _WORDS_PER_TASK = 2**24
 _MAX_TASKS = 2**14
-_UNTILED_WORDS = 2**17
+# NumPy compares so many words in a few milliseconds, and needs no compiler.
+_PLAIN_WORDS = 2**22
 # Comparing fewer words takes too little time to repay a look for a shortcut.
 _SHORTCUT_WORDS = 2**26
 _FAR = np.iinfo(np.int32).max
-
-
-@dataclass(frozen=True)
-class Packed:
-    """Bit-packed rows, the metric that compares them, and the `symbols` if they are q-ary."""
-
-    words: Array
-    metric: int
-    length: int
-    symbols: Array | None = None
-
-    @classmethod
-    def of(cls, entries: Array, kind: Kind, planes: int | None = None) -> Self:
-        if planes is None:
-            planes = max(1, int(entries.max()).bit_length()) if kind == "q-ary" else 1
-        words = kernels.pack(entries, _METRICS[kind], planes)
-        return cls(words, _METRICS[kind], entries.shape[1], entries if kind == "q-ary" else None)
-
-    def __len__(self) -> int:
-        return int(self.words.shape[2])
-
-    def distances_from(self, row: int, queries: Self | None = None) -> Array:
-        """Return the distances from one of our rows, or of `queries`, to all of our rows."""
-        out, scratch = np.empty(len(self), np.int32), kernels.scratch_for(self.metric, len(self))
-        source = (queries or self).words
-        kernels.fill_distances(out, scratch, self.words, source, self.metric, row, 0, len(self))
-        return out
-
-    def spans(self, n_queries: int) -> list[tuple[int, int]]:
-        """Split queries into tasks short enough to share out and to interrupt."""
-        step = max(256, _WORDS_PER_TASK // self.words.size, n_queries // _MAX_TASKS)
-        return [(first, min(first + step, n_queries)) for first in range(0, n_queries, step)]
 
 
 class PairScan(Protocol):
@@ -102,10 +71,12 @@ def scan(
     """Compare each row of `queries` (by default, of `code`) with every later row of `code`."""
     source = queries or code
     check_jobs(n_jobs)
-    if len(code) * code.words.size <= _UNTILED_WORDS:
-        return _scan_untiled(code, source)
+    if len(code) * code.words.size <= _PLAIN_WORDS:
+        return _scan_plainly(code, source, histogram)
     if source is code and (found := _scan_by_shortcut(code, n_jobs, progress, stage)):
         return found
+    from codebooks._distance import kernels
+
     least = np.full(len(code) - 1, _FAR, dtype=np.int32)
     counts = np.zeros(code.length + 1 if histogram else 0, dtype=np.int64)
 
@@ -115,7 +86,7 @@ def scan(
         kernels.scan_pairs(code.words, source.words, code.metric, first, last, least, tally, *room)
         return tally
 
-    spans = code.spans(len(least))
+    spans = _spans(code, len(least))
     for (_, last), tally in zip(spans, map_in_order(work, spans, n_jobs), strict=True):
         if histogram:
             counts += tally.sum(axis=0)
@@ -128,41 +99,46 @@ def _scan_by_shortcut(
     code: Packed, n_jobs: int | None, progress: ProgressCallback | None, stage: str
 ) -> PairScan | None:
     # Whether two ternary entries are opposed does not follow from the XOR of their bits.
-    if code.metric == kernels.OPPOSED or len(code) * code.words.size < _SHORTCUT_WORDS:
+    if code.metric == OPPOSED or len(code) * code.words.size < _SHORTCUT_WORDS:
         return None
-    from codebooks._distance import groups, low_rank
-
     if found := low_rank.scan_low_rank(code.words, code.length):
         if progress is not None:
             progress(Progress(stage, 1.0))
         return found
     if code.symbols is None:
         return None
-    return groups.scan_groups(code.symbols, len(code.words), n_jobs, progress, stage)
+    from codebooks._distance.groups import scan_groups
+
+    return scan_groups(code.symbols, len(code.words), n_jobs, progress, stage)
 
 
-def _scan_untiled(code: Packed, queries: Packed) -> PairScan:
-    """A small code gains nothing from tiles or threads, whose kernel is slow to compile."""
-    rows, scratch = len(code), kernels.scratch_for(code.metric, len(code))
-    least, distances = np.empty(rows - 1, np.int32), np.empty(rows * (rows - 1) // 2, np.int32)
-    free = distances
-    for row, later in enumerate(range(rows - 1, 0, -1)):
-        least[row] = kernels.fill_distances(
-            free, scratch, code.words, queries.words, code.metric, row, row + 1, later
-        )
-        free = free[later:]
-    return _FullScan(code, queries, least, np.bincount(distances, minlength=code.length + 1))
+def _scan_plainly(code: Packed, queries: Packed, histogram: bool) -> PairScan:
+    table, far = code.distances(queries), code.length + 1
+    table[np.tri(len(code), dtype=bool)] = far
+    counts = np.bincount(table.ravel())[:far] if histogram else np.zeros(0, dtype=np.int64)
+    return _FullScan(code, queries, table[:-1].min(axis=1), counts)
+
+
+def _spans(code: Packed, n_queries: int) -> list[tuple[int, int]]:
+    """Split queries into tasks short enough to share out and to interrupt."""
+    step = max(256, _WORDS_PER_TASK // code.words.size, n_queries // _MAX_TASKS)
+    return [(first, min(first + step, n_queries)) for first in range(0, n_queries, step)]
 
 
 def nearest(code: Packed, queries: Packed, n_jobs: int | None = None) -> tuple[Array, Array]:
     """Return the nearest row to each query, and the distance to it."""
     check_jobs(n_jobs)
+    if len(queries) * code.words.size <= _PLAIN_WORDS:
+        table = code.distances(queries)
+        return table.argmin(axis=1), table.min(axis=1)
     is_large = len(queries) * code.words.size >= _SHORTCUT_WORDS
     if is_large and code.symbols is not None and queries.symbols is not None:
         from codebooks._distance.groups import nearest_in_groups
 
         if found := nearest_in_groups(code.symbols, queries.symbols, len(code.words)):
             return found
+    from codebooks._distance import kernels
+
     least = np.full(len(queries), _FAR, dtype=np.int32)
     rows = np.zeros(len(queries), dtype=np.int64)
 
@@ -172,7 +148,7 @@ def nearest(code: Packed, queries: Packed, n_jobs: int | None = None) -> tuple[A
             code.words, queries.words, code.metric, first, last, least, rows, *room
         )
 
-    for _ in map_in_order(work, code.spans(len(queries)), n_jobs):
+    for _ in map_in_order(work, _spans(code, len(queries)), n_jobs):
         pass
     return rows, least
 

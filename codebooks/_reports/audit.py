@@ -17,7 +17,8 @@ from codebooks._codebook.defects import describe_defects
 from codebooks._codebook.measures import occupied
 from codebooks._codebook.space import side_sizes
 from codebooks._distance.columns import least_column_distance
-from codebooks._distance.pairs import Packed, scan
+from codebooks._distance.packed import Packed
+from codebooks._distance.pairs import scan
 from codebooks._reports.audit_report import AuditReport
 from codebooks._runtime.progress import ProgressCallback
 

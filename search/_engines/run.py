@@ -13,7 +13,8 @@ from codebooks._checks.validation import check_real, make_rng
 from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.space import Space
 from codebooks._distance.columns import least_column_distance
-from codebooks._distance.pairs import Packed, scan
+from codebooks._distance.packed import Packed
+from codebooks._distance.pairs import scan
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._runtime.threads import check_jobs
 from codebooks._types import Array, Labels, Seed

@@ -7,7 +7,7 @@ import numpy as np
 
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._codebook.space import Space
-from codebooks._distance.pairs import Packed
+from codebooks._distance.packed import Packed
 from codebooks._runtime.jit import random_state
 from codebooks._runtime.threads import map_in_order
 from codebooks._types import Array

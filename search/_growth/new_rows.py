@@ -4,7 +4,7 @@ import numpy as np
 
 from codebooks._codebook.space import Space
 from codebooks._distance import pairs
-from codebooks._distance.pairs import Packed
+from codebooks._distance.packed import Packed
 from codebooks._generators.algebra.fields import field, prime_power
 from codebooks._types import Array
 from codebooks.search._engines.run import Budget

@@ -8,7 +8,8 @@ import numpy as np
 from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.space import Space
 from codebooks._distance import pairs
-from codebooks._distance.pairs import Packed, least_distance
+from codebooks._distance.packed import Packed
+from codebooks._distance.pairs import least_distance
 from codebooks._types import Array
 from codebooks.search._constrained import power_sums, weight as constant_weight
 from codebooks.search._constrained.choosing import pool_size

@@ -3,7 +3,7 @@
 import numpy as np
 
 from codebooks._distance import pairs
-from codebooks._distance.pairs import Packed
+from codebooks._distance.packed import Packed
 from codebooks._types import Array
 
 _CANDIDATES = 256

@@ -12,14 +12,14 @@ LENGTHS = st.sampled_from(
 )
 
 
-@pytest.fixture(autouse=True, scope="module", params=["popcount", "avx2", "untiled"])
+@pytest.fixture(autouse=True, scope="module", params=["popcount", "avx2", "numpy"])
 def each_kernel(request):
     if request.param == "avx2" and not avx2.IS_AVAILABLE:
         pytest.skip("this processor has no AVX2")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(avx2, "IS_FASTER", request.param == "avx2")
-        if request.param != "untiled":
-            patch.setattr(pairs, "_UNTILED_WORDS", 0)
+        if request.param != "numpy":
+            patch.setattr(pairs, "_PLAIN_WORDS", 0)
         yield
 
 

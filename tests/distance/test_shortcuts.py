@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 
 import codebooks as cb
 from codebooks._distance import groups, low_rank, pairs
-from codebooks._distance.pairs import Packed
+from codebooks._distance.packed import Packed
 
 seeds = st.integers(0, 2**32)
 

@@ -4,7 +4,8 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from codebooks._distance.columns import columns_are_trainable
-from codebooks._distance.pairs import Packed, scan
+from codebooks._distance.packed import Packed
+from codebooks._distance.pairs import scan
 from codebooks._types import Array
 from codebooks.search._engines.cpsat.solver import SOLVED, solve
 from codebooks.search._engines.run import Candidate, Run
