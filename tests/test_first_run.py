@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import joblib
@@ -14,6 +13,7 @@ from numba.core import config
 
 import codebooks as cb
 from codebooks._runtime import threads
+from codebooks._runtime.cache import KernelCache
 
 CALLEE = """
 from codebooks._runtime.jit import inline
@@ -51,7 +51,7 @@ def load_kernel(tmp_path, monkeypatch):
 
 def is_cached(kernel):
     assert kernel(10) == 21
-    return bool(kernel.stats.cache_hits)
+    return bool(kernel.compiled.stats.cache_hits)
 
 
 @pytest.mark.parametrize(("change", "answer"), [({"factor": 3}, 31), ({"step": 5}, 25)])
@@ -81,19 +81,54 @@ def test_a_damaged_cache_is_replaced(load_kernel, tmp_path, share_kept):
 
 
 def test_a_full_disk_stops_nothing_and_leaves_nothing(load_kernel, tmp_path, monkeypatch):
-    def fill_the_disk(path, data):
-        path.touch()
+    def fill_the_disk(descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
     assert load_kernel()(10) == 21
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("lost", ["_impl", "__init__"])
+def test_a_numba_without_the_private_names_costs_only_the_cache(load_kernel, monkeypatch, lost):
+    def gone(*arguments):
+        raise AttributeError(lost)
+
+    monkeypatch.setattr(KernelCache, lost, property(gone, lambda *_: None), raising=False)
+    assert [is_cached(load_kernel()), is_cached(load_kernel())] == [False, False]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_that_is_forked_during_a_compilation_can_compile(load_kernel, tmp_path):
+    load_kernel()
+    code = """
+import os, signal, threading, time
+from numba.core import event
+from caller import answer
+
+class Slow(event.Listener):
+    started = threading.Event()
+    def on_start(self, _):
+        self.started.set()
+        time.sleep(0.2)
+    def on_end(self, _):
+        pass
+
+event.register("numba:compile", Slow())
+threading.Thread(target=answer, args=(10,)).start()
+Slow.started.wait()
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(int(answer(2.5)))
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)) == 6
 
 
 def test_a_clone_works_without_being_installed():
     # -S skips the editable install's hook, as if the package had been installed from a wheel.
     code = "import codebooks as cb; print(cb.design(10, 15).length, cb.search.__file__)"
-    root, libraries = Path(__file__).parents[1], sysconfig.get_path("purelib")
+    root, libraries = Path(__file__).parents[1], str(Path(joblib.__file__).parents[1])
     printed = subprocess.check_output(
         [sys.executable, "-S", "-c", code], cwd=root, env=os.environ | {"PYTHONPATH": libraries}
     )
@@ -118,7 +153,7 @@ def test_ctrl_c_while_choosing_codewords_keeps_the_row_distance():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
-@pytest.mark.parametrize("module", ["typer", "numpy", "numba"])
+@pytest.mark.parametrize("module", ["typer", "numpy"])
 def test_ctrl_c_during_start_up_is_quiet(module):
     code = f"""
 import signal, sys

@@ -68,8 +68,8 @@ def test_works_where_no_cache_can_be_written_and_says_that_it_compiles():
     environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
     environment.pop("NUMBA_CACHE_DIR", None)
     code = """
-import codebooks as cb, numba
-assert cb.row_distance(cb.bch(26, 15)) == 7
+import codebooks as cb, numba, numpy
+assert cb.row_distance(numpy.eye(1000)) == 2
 print(numba.config.CACHE_DIR)
 """
     done = run_python(code, env=environment)

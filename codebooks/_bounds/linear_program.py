@@ -59,7 +59,7 @@ def _simplex(values: Array) -> Array | None:
             weights = np.zeros(n_rows + n_columns)
             weights[others] = -gains
             return weights[:n_rows]
-        column = gains.argmax()
+        column = int(gains.argmax())
         slopes = tableau[:-1, column]
         falling = np.flatnonzero(slopes < -_TOLERANCE)
         if not len(falling) or tableau[-1, -1] > MAX_CLASSES:

@@ -4,15 +4,14 @@ A row is stored as one byte for each four bits. A shuffle then looks up 32 rows'
 bits of the query at once. LLVM does not find that for itself, so the loop is written as its IR.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic
 
-from codebooks._types import Array
+from codebooks._runtime.jit import intrinsic
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 IS_AVAILABLE = "+avx2" in _FEATURES
@@ -62,18 +61,19 @@ def _generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     return context.get_dummy_value()
 
 
-if TYPE_CHECKING:
+@intrinsic
+def fill_group(
+    typing_context: Any,
+    out: Any,
+    digits: Any,
+    queries: Any,
+    query: Any,
+    place: Any,
+    row: Any,
+    words: Any,
+) -> Any:
+    """Write the query's distances to GROUP rows from `row` into the uint16 `out` at `place`.
 
-    def fill_group(
-        out: Array, digits: Array, queries: Array, query: int, place: int, row: int, words: int
-    ) -> None: ...
-
-else:
-
-    @intrinsic
-    def fill_group(typing_context, out, digits, queries, query, place, row, words):
-        """Write the query's distances to GROUP rows from `row` into the uint16 `out` at `place`.
-
-        `digits` has the shape (1, words, DIGITS, rows). Both arrays need GROUP spare elements.
-        """
-        return numba.void(out, digits, queries, *[numba.int64] * 4), _generate
+    `digits` has the shape (1, words, DIGITS, rows). Both arrays need GROUP spare elements.
+    """
+    return numba.void(out, digits, queries, *[numba.int64] * 4), _generate

@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from codebooks._distance import low_rank
+from codebooks._distance.groups import nearest_in_groups, scan_groups
 from codebooks._distance.packed import OPPOSED, Packed
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._runtime.threads import check_jobs, map_in_order
@@ -107,8 +108,6 @@ def _scan_by_shortcut(
         return found
     if code.symbols is None:
         return None
-    from codebooks._distance.groups import scan_groups
-
     return scan_groups(code.symbols, len(code.words), n_jobs, progress, stage)
 
 
@@ -133,9 +132,8 @@ def nearest(code: Packed, queries: Packed, n_jobs: int | None = None) -> tuple[A
         return table.argmin(axis=1), table.min(axis=1)
     is_large = len(queries) * code.words.size >= _SHORTCUT_WORDS
     if is_large and code.symbols is not None and queries.symbols is not None:
-        from codebooks._distance.groups import nearest_in_groups
-
-        if found := nearest_in_groups(code.symbols, queries.symbols, len(code.words)):
+        found = nearest_in_groups(code.symbols, queries.symbols, len(code.words))
+        if found:
             return found
     from codebooks._distance import kernels
 

@@ -1,1 +1,1 @@
-"""How kernels are compiled and run, and how files are replaced."""
+"""Compiling kernels, threads, progress, and writing a file whole."""

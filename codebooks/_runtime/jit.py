@@ -1,94 +1,90 @@
-"""How kernels are compiled, and the primitives that they share.
+"""How kernels are declared, and the primitives that they share.
 
-Compiling is most of a first run. It costs least for plain loops, for a callee with one call site,
-and for arrays that the caller allocates.
+Declaring a kernel costs nothing: numba is imported when the first one is called. Compiling is most
+of a first run. It costs least for plain loops, for a callee with one call site, and for arrays that
+the caller allocates. A kernel finds its callees by their bare names.
 """
 
-import atexit
-import logging
-import os
-import shutil
-import tempfile
+import hashlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from numbers import Number
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core import config, event
-from numba.extending import intrinsic
 
-from codebooks._runtime.cache import KernelCache
 from codebooks._types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class Declared:
+    """A function for numba, and its role: a kernel, a subroutine, an inline or an intrinsic."""
+
+    def __init__(self, function: Any, role: str) -> None:
+        self.__wrapped__, self.__doc__, self._role = function, function.__doc__, role
+        # Read now, since an upgrade may replace the file while this process runs the old code.
+        self._source = Path(function.__globals__["__file__"]).read_bytes()
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self.compiled(*arguments, **options)
+
+    @property
+    def compiled(self) -> Any:
+        """numba's dispatcher. Threads that ask at once all get the same one."""
+        return vars(self).get("_compiled") or vars(self).setdefault("_compiled", self._hand_over())
+
+    def _hand_over(self) -> Any:
+        from codebooks._runtime import compiler
+
+        function = self.__wrapped__
+        callees = {name: v.compiled for name, v in self._used().items() if isinstance(v, Declared)}
+        names = function.__globals__ | callees
+        linked = FunctionType(function.__code__, names, argdefs=function.__defaults__)
+        return compiler.dispatcher(linked, self._role, self._ingredients())
+
+    def _used(self) -> dict[str, Any]:
+        names = self.__wrapped__.__globals__
+        return {name: names[name] for name in self.__wrapped__.__code__.co_names if name in names}
+
+    def _ingredients(self) -> bytes:
+        """Return the source, and the constants and callees from other files: the cache's key."""
+        parts = [self._source]
+        for value in self._used().values():
+            if isinstance(value, Declared):
+                parts.append(value._ingredients())
+            elif isinstance(value, Number | tuple | np.ndarray):
+                parts.append(repr(np.asarray(value, dtype=object).tolist()).encode())
+        return hashlib.sha256(b"\n".join(parts)).digest()
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL so that threads can share work."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    try:
-        compiled._cache = KernelCache(function)
-    except RuntimeError:
-        _use_temporary_cache()
-        compiled._cache = KernelCache(function)
-    return cast(Function, compiled)
+    return cast(Function, Declared(function, "kernel"))
 
 
 def subroutine(function: Function) -> Function:
     """Mark a function that only kernels call, and that allocates nothing. It compiles sooner."""
-    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **bare)(function))
+    return cast(Function, Declared(function, "subroutine"))
 
 
 def inline(function: Function) -> Function:
     """Mark a small helper of kernels, whose call would cost more than its body."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    return cast(Function, Declared(function, "inline"))
 
 
-def _use_temporary_cache() -> None:
-    """Give numba, and so galois too, a cache when neither the install nor home is writable."""
-    folder, owner = tempfile.mkdtemp(prefix="codebooks-"), os.getpid()
-    config.CACHE_DIR = folder
-
-    @atexit.register
-    def remove() -> None:
-        if os.getpid() == owner:  # a forked child must leave it to its parent
-            shutil.rmtree(folder, ignore_errors=True)
+def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a function that writes LLVM's instructions for a kernel: see numba's `intrinsic`."""
+    return Declared(function, "intrinsic")
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explain the pause, once."""
+@intrinsic
+def popcount(typing_context: Any, word: Any) -> Any:
+    """Count the set bits of a 64-bit word, in a form that LLVM vectorises."""
+    from numba import int64
 
-    said = False
-
-    def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__ or ""
-        if not self.said and module.startswith("codebooks."):
-            self.said = True
-            logging.getLogger("codebooks").warning(
-                "codebooks: compiling kernels for this machine; later runs reuse them"
-            )
-
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
-
-if TYPE_CHECKING:
-
-    def popcount(word: Any) -> int: ...
-
-else:
-
-    @intrinsic
-    def popcount(typing_context, word):
-        """Count the set bits of a 64-bit word, in a form that LLVM vectorises."""
-
-        def generate(context, builder, signature, arguments):
-            return builder.ctpop(arguments[0])
-
-        return numba.int64(word), generate
+    return int64(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @inline
