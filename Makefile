@@ -31,8 +31,8 @@ lint: $(VENV)/.has-lint $(VENV)/.has-plot
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf $(STAGE) && mkdir -p $(STAGE)
-	cp -R codebooks pyproject.toml $(STAGE) && cp -R search $(STAGE)/codebooks/search
-	cd $(STAGE) && $(abspath $(BIN))/mypy --cache-dir $(CURDIR)/.mypy_cache codebooks
+	cp -R codebooks hunt pyproject.toml $(STAGE) && cp -R search $(STAGE)/codebooks/search
+	cd $(STAGE) && $(abspath $(BIN))/mypy --cache-dir $(CURDIR)/.mypy_cache codebooks hunt
 	cd $(STAGE) && $(abspath $(BIN))/lint-imports --no-cache
 
 bench: $(VENV)/.has-bench

@@ -1,1 +1,1 @@
-"""The codes that long searches found, and the command that rebuilds them."""
+"""The codes that long searches found. `hunt/`, in the repository, makes and replays them."""

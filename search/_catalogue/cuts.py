@@ -7,14 +7,14 @@ search is for columns on which the words crowd together (Construction Y2 and its
 
 import numpy as np
 
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.families import kerdock
-from codebooks.search._catalogue.code import Code
 
 
 def kerdock_like(length: int, size: int) -> Code:
     block = next(b for b in kerdock.blocks(size, length) if (b.length, b.size) == (length, size))
     words = block.build(np.random.default_rng(0)).words(np.arange(size))
-    return Code.of_words(2, words, block.distance)
+    return Code.of_words(words, block.distance)
 
 
 def cut(length: int, size: int, radius: int, columns: list[int], centre: int) -> Code:
@@ -22,4 +22,4 @@ def cut(length: int, size: int, radius: int, columns: list[int], centre: int) ->
     parent = kerdock_like(length, size)
     patterns = parent.leaders[:, columns] @ (1 << np.arange(len(columns)))
     kept = parent.leaders[np.bitwise_count(patterns ^ centre) <= radius]
-    return Code.of_words(2, np.delete(kept, columns, axis=1), parent.distance - 2 * radius)
+    return Code.of_words(np.delete(kept, columns, axis=1), parent.distance - 2 * radius)

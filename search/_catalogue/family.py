@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from codebooks._generators.assembly.block import Block, CosetCode, fitted
+from codebooks._generators.algebra.code import Code
+from codebooks._generators.assembly.block import Block, fitted
 from codebooks._generators.families.q_ary import SymbolBlock, even_subset, even_words
 from codebooks._types import Array
 from codebooks.search._catalogue.store import Entry, shipped
@@ -17,7 +18,7 @@ def blocks(n_classes: int, longest: int) -> Iterator[Block]:
             shape = entry.length, entry.size, entry.distance
             # Two columns of a linear cut may differ in only one of its cosets.
             is_cut = entry.origin[0] == "linear_cut"
-            block = Block(_name(entry), *shape, partial(_cosets, entry), has_close_columns=is_cut)
+            block = Block(_name(entry), *shape, partial(_code, entry), has_close_columns=is_cut)
             yield from [block] if entry.kind == "linear" else fitted([block], n_classes)
 
 
@@ -34,9 +35,8 @@ def _name(entry: Entry) -> str:
     return f"{entry.kind} code{over} from the catalogue ({entry.method})"
 
 
-def _cosets(entry: Entry, _: np.random.Generator) -> CosetCode:
-    code = entry.code()
-    return CosetCode(code.leaders, code.basis)
+def _code(entry: Entry, _: np.random.Generator) -> Code:
+    return entry.code()
 
 
 def _draw(entry: Entry, count: int, length: int, rng: np.random.Generator) -> Array:

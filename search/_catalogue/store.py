@@ -1,16 +1,17 @@
-"""The catalogue's files: one for each alphabet, with a code and its origin on each line."""
+"""The catalogue's files, which have a code and its origin on each line."""
 
 import base64
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from codebooks.search._catalogue.code import Code
+from codebooks._generators.algebra.code import Code
+from codebooks._generators.algebra.permutations import Group
+from codebooks._types import Array
 from codebooks.search._catalogue.cuts import cut
 
 FOLDER = Path(__file__).parent / "codes"
@@ -19,30 +20,25 @@ MAX_DIMENSION = 16
 MAX_CLASSES = 2**MAX_DIMENSION
 MAX_LENGTH = 256
 MAX_Q_ARY_LENGTH = 64
-# Binary linear codes that repeat a few columns are kept apart: no plan may use them as they are.
-_REPEATING = "repeated_columns.jsonl"
+
+# A file is named by an alphabet, or by one of these.
+CONSTANT_WEIGHT = "constant_weight"
+# No plan may use these binary linear codes as they are.
+REPEATED_COLUMNS = "repeated_columns"
 MOST_REPEATS = 6
 
 # The name of a recipe, then its arguments. An argument may be the origin of another code.
 Origin: TypeAlias = list[Any]
-# In place of a recipe, for a code that was found before seeds were kept. Its method follows.
+# In place of a recipe, for a code whose search kept no seeds. Its method follows.
 UNRECORDED = "unrecorded"
-
-
-def root_of(origin: Origin) -> Origin:
-    """Follow first parents back to a code that has none."""
-    return root_of(origin[1]) if isinstance(origin[1], list) else origin
-
-
-def served_length(alphabet: int) -> int:
-    return MAX_LENGTH if alphabet == 2 else MAX_Q_ARY_LENGTH
 
 
 @dataclass(frozen=True, order=True)
 class Entry:
     """A `Code` as a line of a file. `rows` packs the basis, of `kernel` rows, and the leaders.
 
-    A cut has too many words to store, and is quickly made from its origin, so it has no rows.
+    A code of one `weight` has only a word from each orbit of `group`, whose generators permute
+    the columns and are written in hexadecimal. A cut has no rows: its origin makes it quickly.
     """
 
     alphabet: int
@@ -51,27 +47,32 @@ class Entry:
     distance: int
     scalars: int
     kernel: int
-    rows: str
+    rows: str = field(repr=False)
     origin: Origin = field(compare=False)
-
-    @classmethod
-    def of(cls, code: Code, origin: Origin) -> Self:
-        symbols = np.vstack([code.basis, code.leaders])
-        bits = symbols[:, :, None] >> np.arange((code.alphabet - 1).bit_length()) & 1
-        rows = "" if origin[0] == "cut" else base64.b64encode(np.packbits(bits).tobytes()).decode()
-        shape = code.alphabet, code.size, code.length, code.distance
-        return cls(*shape, code.scalars, code.dimension, rows, origin)
+    weight: int = 0
+    group: str = ""
 
     def code(self) -> Code:
         if not self.rows:
             return cut(*self.origin[1:])
-        count = self.kernel + self.size // self.scalars**self.kernel
+        if self.weight:
+            images = self._symbols()[:, self.symmetry().images()].reshape(-1, self.length)
+            masks = images @ (1 << np.arange(self.length))
+            return Code.of_words(images[np.unique(masks, return_index=True)[1]], self.distance)
+        basis, rest = np.split(self._symbols(), [self.kernel])
+        leaders = rest[: self.size // self.scalars**self.kernel]
+        return Code(leaders, basis, self.distance, self.alphabet, self.scalars)
+
+    def symmetry(self) -> Group:
+        return Group.of(self.length, [bytes.fromhex(text) for text in self.group.split()])
+
+    def _symbols(self) -> Array:
+        """Unpack the rows. The last byte's padding may add some that are zero."""
         width = (self.alphabet - 1).bit_length()
-        packed = np.frombuffer(base64.b64decode(self.rows), dtype=np.uint8)
-        bits = np.unpackbits(packed, count=count * self.length * width)
-        symbols = (bits.reshape(count, -1, width) @ (1 << np.arange(width))).astype(np.uint8)
-        basis, leaders = symbols[: self.kernel], symbols[self.kernel :]
-        return Code(self.alphabet, self.scalars, basis, leaders, self.distance)
+        bits = np.unpackbits(np.frombuffer(base64.b64decode(self.rows), dtype=np.uint8))
+        whole = bits[: len(bits) - len(bits) % (self.length * width)]
+        symbols = whole.reshape(-1, self.length, width) @ (1 << np.arange(width, dtype=np.uint8))
+        return np.asarray(symbols[symbols.any(axis=1)] if self.weight else symbols)
 
     @property
     def kind(self) -> str:
@@ -92,41 +93,31 @@ class Entry:
         return str(root[0].replace("_", " ") + ("" if root is self.origin else ", derived"))
 
 
-def _path(folder: Path, alphabet: int) -> Path:
-    return folder / f"alphabet_{alphabet}.jsonl"
+def root_of(origin: Origin) -> Origin:
+    """Follow first parents back to a code that has none."""
+    return root_of(origin[1]) if isinstance(origin[1], list) else origin
 
 
-def read(folder: Path, alphabet: int) -> list[Entry]:
-    return _read_file(_path(folder, alphabet))
+def served_length(alphabet: int) -> int:
+    return MAX_LENGTH if alphabet == 2 else MAX_Q_ARY_LENGTH
 
 
-def read_repeating(folder: Path) -> list[Entry]:
-    return _read_file(folder / _REPEATING)
+def path_of(folder: Path, name: int | str) -> Path:
+    return folder / (f"alphabet_{name}.jsonl" if isinstance(name, int) else f"{name}.jsonl")
 
 
-def _read_file(path: Path) -> list[Entry]:
-    if not path.exists():
-        return []
-    return [Entry(**json.loads(line)) for line in path.read_text(encoding="ascii").splitlines()]
-
-
-def write(folder: Path, alphabet: int, entries: Iterable[Entry]) -> None:
-    write_lines(_path(folder, alphabet), map(vars, sorted(entries)))
-
-
-def write_repeating(folder: Path, entries: Iterable[Entry]) -> None:
-    write_lines(folder / _REPEATING, map(vars, sorted(entries)))
-
-
-def write_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
-    """Replace the file in one step, so that a search may be stopped at any time."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    lines = [json.dumps(record, separators=(",", ":")) + "\n" for record in records]
-    draft.write_text("".join(lines), encoding="ascii")
-    draft.replace(path)
+def read(folder: Path, name: int | str) -> list[Entry]:
+    path = path_of(folder, name)
+    lines = path.read_text(encoding="ascii").splitlines() if path.exists() else []
+    return [Entry(**json.loads(line)) for line in lines]
 
 
 @cache
-def shipped(alphabet: int) -> list[Entry]:
-    return read(FOLDER, alphabet)
+def shipped(name: int | str) -> list[Entry]:
+    return read(FOLDER, name)
+
+
+@cache
+def of_one_weight() -> dict[tuple[int, int, int], Entry]:
+    """Return the constant-weight codes by length, distance and weight."""
+    return {(e.length, e.distance, e.weight): e for e in shipped(CONSTANT_WEIGHT)}

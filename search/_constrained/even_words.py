@@ -9,8 +9,8 @@ import numpy as np
 
 from codebooks._bounds.rows import shortest_length
 from codebooks._distance.low_rank import span
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.linear import LinearCode, dependencies, transform
-from codebooks._generators.assembly.block import CosetCode
 from codebooks._types import Array
 
 _MAX_TABLE_DIMENSION = 20
@@ -22,7 +22,7 @@ _COVERING_SAMPLES = 4096
 class EvenCosets:
     """Any of the `leaders`' words, each with its whole coset of `covering`, are balanced."""
 
-    leaders: CosetCode
+    leaders: Code
     covering: Array
     distance: int
 
@@ -32,16 +32,16 @@ class EvenCosets:
 
 
 def even_cosets(
-    code: CosetCode, distance: int, size: int, rng: np.random.Generator
+    code: Code, distance: int, size: int, rng: np.random.Generator
 ) -> EvenCosets | None:
     """Find balanced sets of an even `size` in a code, or else in one of smaller distance."""
     ones = np.ones((1, code.leaders.shape[1]), dtype=np.uint8)
     for covering in (ones, _covering_words(code, size, rng)):
         if covering is not None and (rest := _complement_in(code.basis, covering)) is not None:
-            return EvenCosets(CosetCode(code.leaders, rest), covering, distance)
+            return EvenCosets(Code(code.leaders, rest), covering, distance)
     if not len(code.basis):
         halves, counts = np.unique(code.leaders ^ code.leaders[:, :1], axis=0, return_counts=True)
-        pairs = CosetCode.of_words(halves[counts == 2])
+        pairs = Code.of_words(halves[counts == 2])
         return EvenCosets(pairs, ones, distance) if 2 * pairs.size >= size else None
     dimension = shortest_length(size) - 1
     if len(code.leaders) > 1 or not 0 < dimension < _MAX_TABLE_DIMENSION:
@@ -50,7 +50,7 @@ def even_cosets(
     rows, heaviest = _light_subcode(basis, dimension)
     if np.unique(rows, axis=1).shape[1] < rows.shape[1]:  # mending those would cost distance
         return None
-    return EvenCosets(CosetCode(code.leaders, rows), ones, min(distance, ones.size - heaviest))
+    return EvenCosets(Code(code.leaders, rows), ones, min(distance, ones.size - heaviest))
 
 
 def _complement_in(basis: Array, part: Array) -> Array | None:
@@ -60,9 +60,9 @@ def _complement_in(basis: Array, part: Array) -> Array | None:
     return np.delete(basis, redundant, axis=0) if len(redundant) == len(part) else None
 
 
-def _covering_words(code: CosetCode, size: int, rng: np.random.Generator) -> Array | None:
+def _covering_words(code: Code, size: int, rng: np.random.Generator) -> Array | None:
     """Find so few words that have a one in every column that their cosets divide the size."""
-    linear = CosetCode(np.zeros_like(code.leaders[:1]), code.basis[:30])
+    linear = Code(np.zeros_like(code.leaders[:1]), code.basis[:30])
     words = linear.words(rng.choice(linear.size, min(linear.size, _COVERING_SAMPLES), False))
     chosen: list[Array] = []
     is_bare = np.ones(words.shape[1], dtype=bool)

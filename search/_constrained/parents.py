@@ -13,11 +13,11 @@ from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._codebook.space import Space
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._types import Array
+from codebooks.search._catalogue.store import of_one_weight
 from codebooks.search._constrained import power_sums
 from codebooks.search._constrained.choosing import pool_size
-from codebooks.search._constrained.packing import catalogue
-from codebooks.search._constrained.packing.code import InvariantCode, Shape, unpacked
 from codebooks.search._design.building import binary, stages
+from codebooks.search._engines.packing.code import InvariantCode, unpacked
 from codebooks.search._engines.run import Run
 
 LARGEST_POWER_SUM_DISTANCE = 10
@@ -45,13 +45,15 @@ def catalogued(length: int, distance: int, weight: int, least: int = 1) -> Paren
     """Return the catalogue's largest code that fits, padded with columns of zeros."""
     entries = [
         entry
-        for entry in catalogue.shipped().values()
+        for entry in of_one_weight().values()
         if (entry.distance, entry.weight) == (distance, weight) and entry.length <= length
     ]
     entry = max(entries, key=lambda entry: (entry.size, entry.length), default=None)
     if entry is None or entry.size < least:
         return None
-    return Parent.of_code(entry.code(), "the catalogue", length)
+    words = np.pad(entry.code().words(), ((0, 0), (0, length - entry.length))).view(bool)
+    name = f"({entry.length}, {entry.size}, {distance}) code of weight {weight} from the catalogue"
+    return Parent(name, distance, words)
 
 
 def parents(run: Run, weight: int) -> Iterator[Parent]:
@@ -78,7 +80,7 @@ def _is_padded(run: Run) -> bool:
 
 def is_settled(run: Run, weight: int) -> bool:
     """Say whether the long search has already failed to give so many classes more distance."""
-    entry = catalogue.shipped().get(Shape(run.length, run.row_distance + 2, weight))
+    entry = of_one_weight().get((run.length, run.row_distance + 2, weight))
     return entry is not None and entry.size < run.space.n_classes and run.budget.effort <= 1
 
 

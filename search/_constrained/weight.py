@@ -4,10 +4,10 @@ import numpy as np
 
 from codebooks._types import Array
 from codebooks.search._constrained.choosing import pool_size, spread_choice
-from codebooks.search._constrained.packing import live_search
-from codebooks.search._constrained.packing.code import Shape
 from codebooks.search._constrained.parents import Parent, is_settled, parents
 from codebooks.search._engines import tabu
+from codebooks.search._engines.packing import live_search
+from codebooks.search._engines.packing.code import Shape
 from codebooks.search._engines.run import MILLISECOND, Candidate, Run
 from codebooks.search._engines.starts import mend_columns
 

@@ -1,9 +1,7 @@
 """The row distance that `design` is known to reach, without building anything."""
 
 from codebooks._codebook.space import Space
-from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH
-from codebooks.search._constrained.packing import catalogue
-from codebooks.search._constrained.packing.code import Shape
+from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH, of_one_weight
 from codebooks.search._design.building import binary
 
 
@@ -17,7 +15,7 @@ def known_distance(n_classes: int, length: int, weight: int | None) -> int | Non
         shapes = [
             (length, d, min(weight, length - weight)) for d in (8, 6, 4) if n_classes >= length
         ]
-        entries = (catalogue.shipped().get(Shape(*shape)) for shape in shapes)
+        entries = (of_one_weight().get(shape) for shape in shapes)
         return next((e.distance for e in entries if e and e.size >= n_classes), None)
     # Where different columns are scarce, a plan repeats some and loses distance in the repair.
     if n_classes > 2**MAX_DIMENSION or length > min(MAX_LENGTH, space.most_columns // 8):

@@ -13,8 +13,8 @@ from codebooks._distance.pairs import least_distance
 from codebooks._types import Array
 from codebooks.search._constrained import power_sums, weight as constant_weight
 from codebooks.search._constrained.choosing import pool_size
-from codebooks.search._constrained.packing import code, live_search
 from codebooks.search._constrained.parents import LARGEST_POWER_SUM_DISTANCE, catalogued
+from codebooks.search._engines.packing import code, live_search
 from codebooks.search._engines.run import Budget, Run
 from codebooks.search._engines.starts import mend_columns
 from codebooks.search._growth.new_rows import new_rows

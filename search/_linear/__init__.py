@@ -1,1 +1,1 @@
-"""Orbit search for linear and additive codes, over any small field."""
+"""Orbit search for linear codes, over any small field."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.linear import LinearCode
-from codebooks.search._linear.field_orbits import FieldOrbits
+from codebooks.search._linear.orbits import FieldOrbits
 
 MAX_LENGTH = 2048
 _MAX_ORBIT_DIMENSION = 14
@@ -31,7 +31,7 @@ def improve_linear(
             best, distance = walk.code(), walk.distance
     spent = work // 2
     while tries_groups and spent < work and keep_going(spent / work):
-        orbits = FieldOrbits(2, 2, start.dimension, int(rng.integers(2**32)))
+        orbits = FieldOrbits(2, start.dimension, int(rng.integers(2**32)))
         spent += 2_000_000
         if 0 < len(chosen := orbits.draw(length, rng)) <= 64:
             missing = length - int(orbits.sizes[chosen].sum())

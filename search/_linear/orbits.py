@@ -5,19 +5,16 @@ on a small matrix of loads, with a row for each orbit of columns and a column fo
 messages. The distance is the length less the largest total load.
 """
 
-import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
 
+from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace, projective_space
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
 from codebooks.search._engines.selection import select
-from codebooks.search._linear.groups import orbits_of
-from codebooks.search._linear.packing import HOPELESS, pack
-
-_FIRST_LOOK = 1_000_000
+from codebooks.search._linear.groups import LONG_CODES, SHORT_CODES, Style, orbits_of, random_group
 
 
 def sampled_orbits(maps: Array, longest: int, most: int, rng: np.random.Generator) -> list[Array]:
@@ -32,11 +29,7 @@ def sampled_orbits(maps: Array, longest: int, most: int, rng: np.random.Generato
 
 
 class Orbits(ABC):
-    """The orbits of a group on the possible columns, and two searches among them.
-
-    `pack` adds and drops orbits of any size, which suits small groups. `swap` keeps the sizes that
-    `draw` chose, which suits large ones.
-    """
+    """The orbits of a group on the possible columns, and a search that swaps them."""
 
     def __init__(self, orbits: list[Array]) -> None:
         self._orbits = orbits
@@ -50,41 +43,25 @@ class Orbits(ABC):
         """Count, in each orbit, the columns where each class of messages is zero."""
 
     @cached_property
-    def _loads(self) -> Array:
+    def loads(self) -> Array:
         return np.ascontiguousarray(self._count_loads(), dtype=np.uint8)
-
-    @cached_property
-    def _fullest(self) -> Array:
-        return np.asarray(self._loads.max(axis=1))
 
     @cached_property
     def _weights(self) -> tuple[Array, Array]:
         """What each orbit adds to each weight, with the orbits in order of size; and transposed."""
-        weights = (self.sizes.astype(np.uint8)[:, None] - self._loads)[self._by_size]
+        weights = (self.sizes.astype(np.uint8)[:, None] - self.loads)[self._by_size]
         return weights, np.ascontiguousarray(weights.T)
 
     def members(self, chosen: Array) -> Array:
         return np.concatenate([self._orbits[orbit] for orbit in chosen.tolist()])
 
     def distance(self, chosen: Array) -> int:
-        return int(self.sizes[chosen].sum()) - int(self._loads[chosen].sum(axis=0).max())
-
-    def pack(self, length: int, distance: int, longest: int, work: int) -> tuple[Array, int]:
-        """Return orbits at least this good, if any are found, and the least overflow seen."""
-        usable = np.flatnonzero(self._fullest <= length - distance)
-        if self.sizes[usable].sum() < length:
-            return usable[:0], HOPELESS
-        step_cost = (len(usable) + 20) * (self._loads.shape[1] + 60)
-        steps = min(len(usable) ** 2 * 8, 40 + work // step_cost)
-        state = random_state(np.random.default_rng([length, distance, work]))
-        problem = self._loads[usable], self.sizes[usable], length - distance
-        is_chosen, overflow = pack(*problem, length, longest, steps, state)
-        return usable[is_chosen], overflow
+        return int(self.sizes[chosen].sum()) - int(self.loads[chosen].sum(axis=0).max())
 
     @property
     def swap_cost(self) -> int:
         """The work of trying every replacement for one orbit, in about nanoseconds."""
-        n_orbits, n_messages = self._loads.shape
+        n_orbits, n_messages = self.loads.shape
         return int((n_orbits + 200) * (n_messages + 400) // 160)
 
     def draw(self, length: int, rng: np.random.Generator) -> Array:
@@ -104,12 +81,6 @@ class Orbits(ABC):
                 length -= size * wanted
         return np.array(chosen, dtype=np.int64)
 
-    def _useful_steps(self, chosen: Array) -> int:
-        """Estimate how many steps would see every inequivalent choice of so many orbits."""
-        longest = int((self.sizes[chosen] == self.sizes[chosen[0]]).sum())
-        candidates = int((self.sizes == self.sizes[chosen[0]]).sum())
-        return 4 + 4 * math.comb(candidates, longest) // candidates**2
-
     def swap(self, chosen: Array, distance: int, steps: int, rng: np.random.Generator) -> int:
         """Search from `chosen`, in place; the result is 0 once `distance` is reached."""
         sizes, ranks = self.sizes[self._by_size], np.argsort(self._by_size, kind="stable")[chosen]
@@ -118,14 +89,32 @@ class Orbits(ABC):
         chosen[:] = self._by_size[ranks]
         return deficit
 
-    def pursue(self, chosen: Array, distance: int, rng: np.random.Generator) -> tuple[int, int]:
-        """Swap for longer the closer it comes; return the deficit left and the work done."""
-        cost, most, work = len(chosen) * self.swap_cost, self._useful_steps(chosen), 0
-        steps = max(6, _FIRST_LOOK // cost)
-        for close_enough in (24, 12, 8, 4, 0):
-            deficit = self.swap(chosen, distance, min(steps, most), rng)
-            work += min(steps, most) * cost
-            if deficit == 0 or deficit > close_enough or steps >= most:
-                break
-            steps *= 3
-        return deficit, work
+
+class FieldOrbits(Orbits):
+    """The group that a seed draws, acting on the points that a linear code's columns can be."""
+
+    def __init__(self, order: int, dimension: int, group: int) -> None:
+        self._space, rng = projective_space(order, dimension), np.random.default_rng(group)
+        style = LONG_CODES if order == 2 else SHORT_CODES
+        maps, self._hyperplanes = drawn_group(self._space, style, rng)
+        super().__init__(sampled_orbits(maps, style.longest_orbit, style.orbits_of_a_size, rng))
+
+    def _count_loads(self) -> Array:
+        points, ends = self.members(np.arange(len(self.sizes))), np.cumsum([0, *self.sizes])
+        return Incidence(self._space, self._hyperplanes).counts(points, ends)
+
+    def generator(self, chosen: Array) -> Array:
+        return self._space.vectors(self.members(chosen)).T
+
+
+def drawn_group(
+    space: ProjectiveSpace, style: Style, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return generators as permutations of the points, and a hyperplane from each orbit."""
+    # The group is to leave from 32 orbits up to a few thousand.
+    least_order = len(space) / 2 ** rng.uniform(5, 8 + len(space).bit_length() / 5)
+    while True:
+        maps, duals = random_group(space, min(least_order, 150), style, rng)
+        hyperplanes, starts = orbits_of(duals)
+        if len(starts) <= style.most_hyperplanes:
+            return maps, hyperplanes[starts[:-1]]

@@ -9,7 +9,6 @@ from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.field_codes import is_projective
 from codebooks._generators.algebra.fields import field
 from codebooks.search._catalogue import store
-from codebooks.search._catalogue.rebuild.replay import RECIPES, replays
 from codebooks.search._design.shortest import planned_distance
 
 ENTRIES = [entry for alphabet in store.ALPHABETS for entry in store.shipped(alphabet)]
@@ -22,7 +21,7 @@ def least_weight(code):
         return np.bitwise_count(span(words.copy().view(np.uint64)))[1:].sum(axis=1).min()
     half = code.dimension // 2
     upper, lower = (
-        type(code).spanned(code.alphabet, code.scalars, rows, 0).words()
+        type(code).spanned(rows, 0, code.alphabet, code.scalars).words()
         for rows in (code.basis[:half], code.basis[half:])
     )
     weights = np.zeros((len(upper), len(lower)), dtype=np.uint8)
@@ -45,7 +44,7 @@ def test_every_linear_or_additive_entry_has_its_distance_and_distinct_columns(al
         elif entry.kind == "linear":
             assert is_projective(field(alphabet), code.basis)
         else:
-            assert code.is_trainable()
+            assert cb.column_distance(code.words()) > 0
 
 
 def test_every_nonlinear_entry_has_its_size_and_distance():
@@ -74,25 +73,6 @@ def test_no_entry_passes_a_published_upper_bound(records):
     listed = linear.keys() & upper.keys()
     assert len(listed) > 700
     assert all(linear[shape] <= upper[shape] for shape in listed)
-
-
-def recipes_in(origin):
-    parents = [part for part in origin if isinstance(part, list) and isinstance(part[0], str)]
-    return {origin[0]}.union(*map(recipes_in, parents))
-
-
-def test_an_origin_is_a_whole_recipe_or_admits_to_having_none():
-    for entry in ENTRIES:
-        if entry.is_replayable:
-            assert recipes_in(entry.origin) <= RECIPES.keys()
-        else:
-            assert entry.alphabet == 2
-
-
-def test_twenty_random_entries_replay_to_the_same_code():
-    entries = [entry for entry in ENTRIES if entry.is_replayable]
-    for index in np.random.default_rng(0).choice(len(entries), 20, replace=False):
-        assert replays(entries[index]), entries[index].origin
 
 
 @pytest.mark.parametrize("size", [(2560, 17), (20_480, 20), (36_864, 21)])

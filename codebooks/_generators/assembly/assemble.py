@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from codebooks._codebook.space import Space
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.assembly.arrange import Arrangement
-from codebooks._generators.assembly.block import Block, CosetCode
+from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._generators.assembly.plan import Plan
 from codebooks._types import Array
@@ -44,7 +45,7 @@ def _pool(
     plan: Plan[Block], n_classes: int, most: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Lay random words of each block side by side; also return each block's extent."""
-    built: dict[Block, CosetCode] = {}
+    built: dict[Block, Code] = {}
     for block in plan.blocks:
         if block not in built:
             built[block] = block.build(rng)
@@ -67,7 +68,7 @@ def _pool(
     return pool, np.array(extents, dtype=np.int64)
 
 
-def _resized(code: CosetCode, change: int, rng: np.random.Generator) -> CosetCode:
+def _resized(code: Code, change: int, rng: np.random.Generator) -> Code:
     """Delete random columns, or add sums of columns, which keep a linear code linear."""
     rows = np.vstack([code.leaders, code.basis])
     length = rows.shape[1]
@@ -82,4 +83,4 @@ def _resized(code: CosetCode, change: int, rng: np.random.Generator) -> CosetCod
             if is_varied and (rows != column).any(axis=0).all():
                 break
         rows = np.hstack([rows, column])
-    return CosetCode(rows[: len(code.leaders)], rows[len(code.leaders) :])
+    return Code(rows[: len(code.leaders)], rows[len(code.leaders) :])

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from codebooks._bounds.rows import shortest_length
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.cyclic import bch_chain
 from codebooks._generators.algebra.field_codes import bch_code
 from codebooks._generators.algebra.linear import LinearCode
-from codebooks._generators.assembly.block import Block, CosetCode
+from codebooks._generators.assembly.block import Block
 
 _MAX_DEGREE = 13
 _MAX_DIMENSION = 256
@@ -19,7 +20,7 @@ def blocks(n_classes: int, longest: int) -> Iterator[Block]:
     needed = shortest_length(n_classes)
     every_word = LinearCode(1 << np.arange(needed), needed)
     for distance, code in enumerate((every_word, every_word.extended()), start=1):
-        build = partial(lambda code, _: CosetCode.of_linear(code), code)
+        build = partial(lambda code, _: Code.of_linear(code), code)
         yield Block(
             f"BCH code of designed distance {distance}", len(code), 2**needed, distance, build
         )
@@ -34,6 +35,6 @@ def blocks(n_classes: int, longest: int) -> Iterator[Block]:
                 yield Block(name, 2**degree - dimension + kept, 2**kept, designed + 1, build)
 
 
-def _code(degree: int, nonzeros: tuple[int, ...], kept: int, _: np.random.Generator) -> CosetCode:
+def _code(degree: int, nonzeros: tuple[int, ...], kept: int, _: np.random.Generator) -> Code:
     rows = bch_code(2, 2**degree - 1, nonzeros, kept)
-    return CosetCode.of_linear(LinearCode.from_rows(rows).extended())
+    return Code.of_linear(LinearCode.from_rows(rows).extended())

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from codebooks._bounds.rows import shortest_length
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.field_codes import FieldCode, concatenate, reed_solomon_code
 from codebooks._generators.algebra.linear import LinearCode, reed_muller
-from codebooks._generators.assembly.block import Block, CosetCode
+from codebooks._generators.assembly.block import Block
 
 
 def blocks(n_classes: int, longest: int) -> Iterator[Block]:
@@ -29,5 +30,5 @@ def blocks(n_classes: int, longest: int) -> Iterator[Block]:
                 )
 
 
-def _code(outer: FieldCode, length: int, inner: LinearCode, _: np.random.Generator) -> CosetCode:
-    return CosetCode.of_linear(concatenate(outer.generator()[:, :length], inner))
+def _code(outer: FieldCode, length: int, inner: LinearCode, _: np.random.Generator) -> Code:
+    return Code.of_linear(concatenate(outer.generator()[:, :length], inner))

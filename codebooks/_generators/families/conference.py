@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.fields import prime_power
 from codebooks._generators.algebra.hadamard_matrices import jacobsthal
-from codebooks._generators.assembly.block import Block, CosetCode
+from codebooks._generators.assembly.block import Block
 
 
 def blocks(n_classes: int, longest: int) -> Iterator[Block]:
@@ -16,6 +17,6 @@ def blocks(n_classes: int, longest: int) -> Iterator[Block]:
             yield Block("Sloane-Seidel", order, 2 * order + 2, order // 2, partial(_code, order))
 
 
-def _code(order: int, _: np.random.Generator) -> CosetCode:
+def _code(order: int, _: np.random.Generator) -> Code:
     characters, constant = jacobsthal(order), np.ones(order, dtype=bool)
-    return CosetCode.of_words(np.vstack([characters >= 0, characters <= 0, constant, ~constant]))
+    return Code.of_words(np.vstack([characters >= 0, characters <= 0, constant, ~constant]))

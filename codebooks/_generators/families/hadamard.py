@@ -6,8 +6,9 @@ from itertools import count
 
 import numpy as np
 
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.hadamard_matrices import Builder, constructions
-from codebooks._generators.assembly.block import Block, CosetCode, fitted
+from codebooks._generators.assembly.block import Block, fitted
 from codebooks._types import Array
 
 _SIGN_DRAWS = 64
@@ -40,6 +41,6 @@ def cut(order: int, n_classes: int, length: int, rng: np.random.Generator) -> Ar
     return np.ascontiguousarray(np.vstack([matrix, -matrix])[:n_classes, columns])
 
 
-def _rows_and_complements(matrix: Builder, _: np.random.Generator) -> CosetCode:
+def _rows_and_complements(matrix: Builder, _: np.random.Generator) -> Code:
     rows = (matrix() < 0).view(np.uint8)
-    return CosetCode(rows, np.ones((1, len(rows)), dtype=np.uint8))
+    return Code(rows, np.ones((1, len(rows)), dtype=np.uint8))

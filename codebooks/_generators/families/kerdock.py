@@ -9,9 +9,10 @@ from functools import cache, partial
 import numpy as np
 
 from codebooks._distance.low_rank import span
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.linear import LinearCode
-from codebooks._generators.assembly.block import Block, CosetCode, fitted
+from codebooks._generators.assembly.block import Block, fitted
 from codebooks._generators.families import hadamard, single_error
 from codebooks._types import Array
 
@@ -55,27 +56,27 @@ def _tails(most_words: int, most_distance: int) -> Iterator[Block]:
             yield tail
 
 
-def _even_weight(bits: int, _: np.random.Generator) -> CosetCode:
-    return CosetCode.of_linear(LinearCode(1 << np.arange(bits), bits).extended())
+def _even_weight(bits: int, _: np.random.Generator) -> Code:
+    return Code.of_linear(LinearCode(1 << np.arange(bits), bits).extended())
 
 
-def _with_tail(degree: int, level: int, tail: Block, rng: np.random.Generator) -> CosetCode:
+def _with_tail(degree: int, level: int, tail: Block, rng: np.random.Generator) -> Code:
     kerdock = _code(degree, 0, rng)
     inner = kerdock.leaders if level else kerdock.leaders[:1]
     translates = span(_cubic_rows(degree)) if level else kerdock.leaders
     endings = tail.build(rng).words(np.arange(min(tail.size, len(translates))))
     heads = (translates[: len(endings), None] ^ inner).reshape(-1, inner.shape[1])
     leaders = np.hstack([heads, np.repeat(endings, len(inner), axis=0)])
-    return CosetCode(leaders, np.pad(kerdock.basis, ((0, 0), (0, tail.length))))
+    return Code(leaders, np.pad(kerdock.basis, ((0, 0), (0, tail.length))))
 
 
-def _code(degree: int, level: int, _: np.random.Generator) -> CosetCode:
+def _code(degree: int, level: int, _: np.random.Generator) -> Code:
     rows = _teichmuller_coordinates(degree)
     words = span(np.eye(degree, dtype=np.int64)) @ rows % 4
     leaders = np.hstack([words >> 1, (words >> 1) ^ (words & 1)])
     halves = np.repeat(np.eye(2, dtype=np.int64), 2**degree, axis=1)
     basis = [halves, np.tile(rows & 1, 2), *([_cubic_rows(degree)] if level else [])]
-    return CosetCode(leaders.astype(np.uint8), np.vstack(basis).astype(np.uint8))
+    return Code(leaders.astype(np.uint8), np.vstack(basis).astype(np.uint8))
 
 
 def _cubic_rows(degree: int) -> Array:

@@ -10,8 +10,9 @@ from functools import cache, lru_cache, partial
 import numpy as np
 
 from codebooks._bounds.rows import shortest_length
+from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.linear import LinearCode
-from codebooks._generators.assembly.block import Block, CosetCode
+from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.repeats import separate
 from codebooks._types import Array
 from codebooks.search._catalogue import store
@@ -39,21 +40,21 @@ def better_block(n_classes: int, length: int, held: int) -> Block | None:
     return None
 
 
-def _chosen(entry: Entry, n_classes: int, length: int, rng: np.random.Generator) -> CosetCode:
+def _chosen(entry: Entry, n_classes: int, length: int, rng: np.random.Generator) -> Code:
     """Choose random words, but always the moved one."""
     words = _separated_words(entry, shortest_length(n_classes))
     if length < words.shape[1]:
         # Puncture a column that only the moved word tells from another, if there is one.
         _, kind, copies = np.unique(words[1:], axis=1, return_inverse=True, return_counts=True)
         words = np.delete(words, copies[kind.ravel()].argmax(), axis=1)
-    return CosetCode.of_words(words[np.append(0, 1 + rng.permutation(len(words) - 1))[:n_classes]])
+    return Code.of_words(words[np.append(0, 1 + rng.permutation(len(words) - 1))[:n_classes]])
 
 
 @cache
 def _candidates(dimension: int) -> list[tuple[Entry, int, int]]:
     """List linear entries, with the length and the even distance that they give this dimension."""
     candidates = []
-    for entry in store.shipped(2) + store.read_repeating(store.FOLDER):
+    for entry in store.shipped(2) + store.shipped(store.REPEATED_COLUMNS):
         spare, parity = entry.kernel - dimension, entry.distance % 2
         if entry.kind == "linear" and 0 <= spare <= _MOST_SHORTENINGS:
             candidates.append((entry, entry.length - spare + parity, entry.distance + parity))
@@ -78,5 +79,5 @@ def _separated_words(entry: Entry, dimension: int) -> Array:
     pairs = np.argwhere(np.triu(code.columns[:, None] == code.columns, 1))
     if len(pairs) > MOST_REPEATS or np.bincount(code.columns).max() > 2 or not code.columns.all():
         return np.empty((0, len(code)), dtype=np.uint8)
-    words = CosetCode.of_linear(code).words(np.random.default_rng(0).permutation(2**dimension))
+    words = Code.of_linear(code).words(np.random.default_rng(0).permutation(2**dimension))
     return separate(words, entry.distance + entry.distance % 2, pairs) if len(pairs) else words

@@ -1,0 +1,1 @@
+"""The long search for codes of one weight."""

@@ -1,0 +1,194 @@
+"""The classical linear codes, and the rules that make one from others, over any field.
+
+Each function is a recipe that an origin may name. The rules are those of MacWilliams and Sloane,
+The Theory of Error-Correcting Codes (1977), chapters 1, 2, 17 and 18.
+"""
+
+import numpy as np
+
+from codebooks._generators.algebra import cyclic, linear
+from codebooks._generators.algebra.code import Code
+from codebooks._generators.algebra.column_walk import ColumnWalk
+from codebooks._generators.algebra.field_codes import reed_solomon_code
+from codebooks._generators.algebra.fields import field
+from codebooks._generators.algebra.matrices import echelon_form, product
+from codebooks._generators.algebra.projective import PointWalk, ProjectiveSpace, projective_space
+from codebooks._types import Array
+
+MAX_ROOT_DEGREE = 21
+# The next, 71, gives too many words to measure.
+RESIDUE_PRIMES = (17, 23, 31, 41, 47)
+
+
+def points_of(code: Code) -> tuple[ProjectiveSpace, Array]:
+    space = projective_space(code.alphabet, code.dimension)
+    return space, space.points(code.basis.T)
+
+
+def _projective(order: int, rows: Array) -> Code:
+    """Drop zero and repeated columns, which a codebook may not have, and measure the rest."""
+    space = projective_space(order, len(rows))
+    points = np.unique(space.points(rows.T[rows.any(axis=0)]))
+    distance = space.distance(points) if len(points) else 0
+    return Code.spanned(space.vectors(points).T, distance, order)
+
+
+def _orthogonal(order: int, rows: Array, check: Array) -> Array:
+    """Keep the messages that are orthogonal to `check`."""
+    arithmetic, pivot = field(order), int(check.argmax())
+    factors = arithmetic.products[arithmetic.inverses[check[pivot]], check]
+    multiples = arithmetic.products[arithmetic.negatives[factors, None], rows[pivot]]
+    return np.asarray(np.delete(arithmetic.sums[rows, multiples], pivot, axis=0))
+
+
+def simplex(order: int, dimension: int) -> Code:
+    space = projective_space(order, dimension)
+    return _projective(order, space.vectors(np.arange(len(space))).T)
+
+
+def single_check(order: int, dimension: int) -> Code:
+    identity = np.eye(dimension, dtype=np.uint8)
+    return _projective(order, np.pad(identity, ((0, 0), (0, 1)), constant_values=1))
+
+
+def reed_muller(order: int, variables: int) -> Code:
+    """Return the binary code of the polynomials of degree at most `order`."""
+    return _projective(2, linear.reed_muller(order, variables).rows)
+
+
+def reed_solomon(order: int, dimension: int) -> Code:
+    code = reed_solomon_code(order, dimension)
+    return Code.spanned(code.generator(), code.distance, order)
+
+
+def quadratic_residue(prime: int) -> Code:
+    """Return the extended binary code that the shifts of the squares span."""
+    is_square = np.isin(np.arange(prime), np.arange(1, prime) ** 2 % prime)
+    shifts = [np.roll(is_square, shift) for shift in range(prime)]
+    rows = echelon_form(field(2), np.vstack([*shifts, np.ones(prime)]))
+    code = linear.LinearCode.from_rows(rows).extended()
+    return Code.spanned(code.rows, code.distance)
+
+
+def constacyclic(order: int, length: int, twist: int, nonzeros: list[int], shortened: int) -> Code:
+    """Sum the irreducible codes of these factors of x^length - a, where a has the order `twist`.
+
+    Each has its own run of rows, so Construction X can single it out.
+    """
+    factors = cyclic.constacyclic_factors(order, length, twist, MAX_ROOT_DEGREE)
+    rows = np.hstack([cyclic.powers_modulo(factors[i], length, order) for i in nonzeros]).T
+    if shortened:
+        rows = echelon_form(field(order), rows)[shortened:]
+    return _projective(order, rows)
+
+
+def extend(parent: Code) -> Code:
+    """Add the sum of the columns, which raises an odd binary distance."""
+    ones = np.ones((parent.length, 1), dtype=np.uint8)
+    total = product(field(parent.alphabet), parent.basis, ones)
+    return _projective(parent.alphabet, np.hstack([parent.basis, total]))
+
+
+def shorten(parent: Code, column: int) -> Code:
+    """Keep the codewords that are zero in one column, and delete that column."""
+    rows = _orthogonal(parent.alphabet, parent.basis, parent.basis[:, column])
+    return _projective(parent.alphabet, rows)
+
+
+def subcode(parent: Code, point: int, shortenings: int) -> Code:
+    """Keep the messages orthogonal to a point, then shorten where the most columns have merged.
+
+    That removes several columns for the price of one (Construction Y1).
+    """
+    q, space = parent.alphabet, points_of(parent)[0]
+    rows = _orthogonal(q, parent.basis, space.vectors(np.array([point]))[0])
+    for _ in range(shortenings):
+        rows = rows[:, rows.any(axis=0)]
+        points = projective_space(q, len(rows)).points(rows.T)
+        _, first, counts = np.unique(points, return_index=True, return_counts=True)
+        rows = _orthogonal(q, rows, rows[:, first[counts.argmax()]])
+    return _projective(q, rows)
+
+
+def residual(parent: Code, hyperplane: int) -> Code:
+    """Keep the columns where one codeword is zero."""
+    space = points_of(parent)[0]
+    message = space.vectors(np.array([hyperplane]))
+    rows = parent.basis[:, product(space.field, message, parent.basis)[0] == 0]
+    # That codeword is now zero, so one of the rows that sum to it is redundant.
+    return _projective(parent.alphabet, np.delete(rows, message.argmax(), axis=0))
+
+
+def puncture(parent: Code, columns: list[int]) -> Code:
+    """Delete these columns of a binary code. Any others that repeat stay."""
+    code = linear.LinearCode.from_rows(np.delete(parent.basis, columns, axis=1))
+    return Code.spanned(code.rows, code.distance)
+
+
+def drop_repeats(parent: Code) -> Code:
+    return _projective(parent.alphabet, parent.basis)
+
+
+def construction_x(parent: Code, tail: Code, first: int, count: int) -> Code:
+    """Lift the words that use a cyclic run of rows, by appending a word of `tail` to each.
+
+    Rows of the run that the tail has no room for are deleted.
+    """
+    rows = np.roll(parent.basis, -first, axis=0)[count - tail.dimension :]
+    appended = np.pad(tail.basis, ((0, len(rows) - tail.dimension), (0, 0)))
+    return _projective(parent.alphabet, np.hstack([rows, appended]))
+
+
+def juxtapose(left: Code, right: Code, seed: int) -> Code:
+    """Place two codes side by side, the second in a random basis so that few columns repeat."""
+    arithmetic, rng = field(left.alphabet), np.random.default_rng(seed)
+    while True:
+        change = rng.integers(left.alphabet, size=(left.dimension, left.dimension))
+        if len(echelon_form(arithmetic, change)) == left.dimension:
+            moved = product(arithmetic, change, right.basis)
+            return _projective(left.alphabet, np.hstack([left.basis, moved]))
+
+
+def plotkin_sum(left: Code, right: Code) -> Code:
+    """Return (u | u + v), for u in `left` and v in `right`, which is no longer."""
+    lower = np.pad(right.basis, ((0, 0), (left.length, left.length - right.length)))
+    return _projective(left.alphabet, np.vstack([np.tile(left.basis, 2), lower]))
+
+
+def concatenate(outer: Code, inner: Code, length: int) -> Code:
+    """Replace the first symbols of `outer` by words of `inner`, over its prime (Forney, 1966)."""
+    large, rows = field(outer.alphabet), outer.basis[:, :length]
+    if outer.scalars == outer.alphabet:
+        units = large.prime ** np.arange(large.degree)
+        rows = large.products[units[:, None], rows[:, None]].reshape(-1, length)
+    symbols = large.digits[rows] @ inner.basis % large.prime
+    return _projective(large.prime, symbols.reshape(len(rows), -1))
+
+
+class Walk:
+    """A code that gains or loses the best column at each move, "+" or "-"."""
+
+    def __init__(self, parent: Code, seed: int) -> None:
+        (self._space, points), rng = points_of(parent), np.random.default_rng(seed)
+        # Over GF(2), one transform scores every column against every codeword.
+        self._walk = (
+            ColumnWalk(linear.LinearCode.from_rows(parent.basis), rng)
+            if parent.alphabet == 2
+            else PointWalk(self._space, points, int(rng.choice([2, 4, 16])), rng)
+        )
+
+    def move(self, move: str) -> tuple[int, int]:
+        """Return the length and the distance after the move."""
+        (self._walk.add if move == "+" else self._walk.drop)()
+        return len(self._walk), self._walk.distance
+
+    def code(self) -> Code:
+        q = self._space.order
+        return Code.spanned(self._walk.generator(), self._walk.distance, q)
+
+
+def walk(parent: Code, moves: str, seed: int) -> Code:
+    walker = Walk(parent, seed)
+    for move in moves:
+        walker.move(move)
+    return walker.code()

@@ -1,1 +1,0 @@
-"""What only the long searches use."""

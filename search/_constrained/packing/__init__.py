@@ -1,1 +1,0 @@
-"""Constant-weight codes with a symmetry group: their search, and the catalogue of the best."""

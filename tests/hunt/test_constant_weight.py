@@ -1,0 +1,74 @@
+"""Every code of one weight that we ship is measured again, and can be made again."""
+
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from codebooks.search._catalogue import store
+from codebooks.search._engines.packing.code import Shape
+from hunt import files
+from hunt.__main__ import app
+
+
+def most_shared(masks):
+    bits = (masks[:, None] >> np.arange(62) & 1).astype(np.float32)
+    bits, most = bits[:, bits.any(axis=0)], 0
+    for start in range(0, len(bits), 256):
+        shared = bits[start : start + 256] @ bits[start:].T
+        np.fill_diagonal(shared, 0)
+        most = max(most, shared.max())
+    return most
+
+
+def test_every_entry_is_what_it_says():
+    entries = store.shipped(store.CONSTANT_WEIGHT)
+    assert len(entries) == len(store.of_one_weight()) > 300
+    for entry in entries:
+        masks = entry.code().words() @ (1 << np.arange(entry.length))
+        assert len(masks) == entry.size
+        assert {mask.bit_count() for mask in masks.tolist()} == {entry.weight}
+        assert masks.max() < 2**entry.length
+        assert 2 * (entry.weight - most_shared(masks)) >= entry.distance, entry
+        assert store.root_of(entry.origin)[0] == "weight_orbits"
+
+
+def test_entries_are_near_the_published_records_and_within_the_published_bounds(records):
+    with (records / "constant_weight.csv").open() as lines:
+        table = {Shape(*(int(r[name]) for name in Shape._fields)): r for r in csv.DictReader(lines)}
+    shares = []
+    for shape, entry in store.of_one_weight().items():
+        assert entry.size <= int(table[shape]["upper"] or entry.size)
+        shares.append(entry.size / int(table[shape]["lower"]))
+    assert np.mean(shares) > 0.98
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+def test_a_sample_replays_from_its_origins():
+    result = run("replay", "--weight", 5, "--sample", 5)
+    assert (result.exit_code, result.output.count("weight 5 the same")) == (0, 5)
+    assert run("replay", "--length", 99, "--weight", 4).exit_code == 2
+
+
+def test_replay_notices_a_false_origin(tmp_path):
+    false = replace(store.of_one_weight()[16, 4, 4], origin=["weight_orbits", 16, 4, 4, 1, 0])
+    files.write(tmp_path, store.CONSTANT_WEIGHT, [false])
+    result = run("replay", "--folder", tmp_path)
+    assert (result.exit_code, "DIFFERENT" in result.output) == (1, True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_long_search_builds_a_catalogue_from_nothing_and_resumes(tmp_path):
+    aims = tmp_path / "aims.csv"
+    for rows in ("7,4,3,7\n8,4,4,14\n", "7,4,3,7\n8,4,4,14\n13,6,4,13\n"):
+        aims.write_text(f"length,distance,weight,lower\n{rows}")
+        result = run("weights", aims, "--checkpoint", tmp_path / "pool", "--folder", tmp_path)
+        assert result.exit_code == 0, result.output
+    entries = store.read(tmp_path, store.CONSTANT_WEIGHT)
+    assert sorted(entry.code().size for entry in entries) == [7, 13, 14]
+    assert run("replay", "--folder", tmp_path).exit_code == 0
