@@ -53,6 +53,8 @@ _PRIVATE_NAMES = {
     "_core.diagnosis.report.Evidence": "_reports.diagnosis.report.Evidence",
     "_core.diagnosis.together.Together": "_reports.diagnosis.together.Together",
     "_core.learning.discriminant.Spread": "_learning.discriminant.Spread",
+    "_estimators.columns.Column": "_stored_models.Column",
+    "_estimators.learned_decoder.LearnedDecoder": "_stored_models.FirstDecoder",
     "_estimators.loss_decoder.LossDecoder": "_learning.loss_decoder.LossDecoder",
 }
 

@@ -38,7 +38,10 @@ def row_numbers(y: Any, classes: Labels, owner: str = "the codebook") -> Array:
 
 def label_array(classes: Labels) -> Array:
     """Return labels as an array: of objects, unless NumPy has one type that keeps them all."""
-    if {type(label) for label in classes} in ({int}, {float}, {bool}, {str}):
+    types = {type(label) for label in classes}
+    if types in ({np.datetime64}, {np.timedelta64}):
+        return np.array(classes)
+    if types in ({int}, {float}, {bool}, {str}):
         plain = np.array(classes)
         if tuple(plain.tolist()) == classes:
             return plain

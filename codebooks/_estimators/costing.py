@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from codebooks._checks.validation import check_count
-from codebooks._estimators.columns import Problem, Response
 from codebooks._estimators.inputs.samples import (
     LEFT_OUT,
     check_class_count,
@@ -14,6 +13,7 @@ from codebooks._estimators.inputs.samples import (
     training_samples,
 )
 from codebooks._estimators.inputs.weights import is_routing, route
+from codebooks._estimators.learners import Response
 from codebooks._estimators.reduction import (
     Reduction,
     check_base,
@@ -21,6 +21,7 @@ from codebooks._estimators.reduction import (
     fresh_seed,
     seed_of,
 )
+from codebooks._estimators.trainer import Problem
 from codebooks._learning.samples import check_weights
 from codebooks._types import Array
 
@@ -124,7 +125,7 @@ class Costing(Reduction):
         total = np.zeros((count(X), len(self.classes_)))
         for column in self._columns:
             is_constant = column.learner is None
-            total[:, column.sides] += 1 if is_constant else column.chances(X, self._response)
+            total[:, column.sides] += 1 if is_constant else column.probabilities(X, self._response)
         return total / len(self._columns)
 
     def predict(self, X: Any) -> Array:

@@ -1,29 +1,27 @@
 """The error-correcting output code classifier."""
 
-import functools
-from collections.abc import Callable
-from numbers import Integral
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.metadata_routing import MethodMapping
 from sklearn.utils.metaestimators import available_if
 
-from codebooks._checks.labels import row_numbers
-from codebooks._estimators.choice import Request, choose_codebook
-from codebooks._estimators.code_columns import Training, check_folds, sides_of
-from codebooks._estimators.columns import Column, best_response
+from codebooks._checks.validation import check_count
+from codebooks._estimators.inputs.class_weights import without_class_weights
 from codebooks._estimators.inputs.features import class_means
 from codebooks._estimators.inputs.samples import (
-    LEFT_OUT,
     check_class_count,
     class_labels,
+    class_rows,
     training_samples,
 )
-from codebooks._estimators.inputs.weights import is_splitter, route, route_groups, with_class_weight
+from codebooks._estimators.inputs.weights import is_splitter, route, route_groups
+from codebooks._estimators.learners import Learners, best_response
 from codebooks._estimators.reduction import check_base, check_choice, seed_of
 from codebooks._estimators.trained_code import TrainedCode
-from codebooks._learning.choice import USUAL_SHARE, Probe, best_decoder, learned_decoder, probe_base
+from codebooks._estimators.training import Training
+from codebooks._learning.choice import USUAL_SHARE, best_decoder, learned_decoder
 from codebooks._learning.decoder import LearnedDecoder, feature_count
 from codebooks._learning.loss_decoder import LossDecoder, check_decoder
 from codebooks._types import Array
@@ -72,7 +70,8 @@ class ECOCClassifier(TrainedCode):
         The folds in which ``decoder="learned"`` makes its scores. None uses the training scores;
         ``"auto"`` does too, unless a probe shows that the base overfits, and then takes 5.
     class_weight : dict or "balanced", optional
-        Weights of the original classes, which multiply ``sample_weight``.
+        Weights of the original classes, which multiply ``sample_weight``. ``"balanced"`` on the
+        base is applied here instead. Other class weights on the base are refused.
     n_jobs : int, optional
         The threads that design the codebook, and the columns that joblib trains at once.
     random_state : int, RandomState or Generator, optional
@@ -94,7 +93,8 @@ class ECOCClassifier(TrainedCode):
         ``decoder_.decode(column_scores(X), top=5)`` gives each sample's five likeliest classes.
     choices_ : dict
         What `fit` chose: ``"codebook"`` (followed, assigned, designed or given),
-        ``"distance_floor"``, ``"decoder"`` and ``"base_overfits"``.
+        ``"distance_floor"``, ``"decoder"`` and ``"base_overfits"``. If the base could not be
+        tried on a part of the samples, ``"trial_error"`` says why.
 
     See Also
     --------
@@ -157,26 +157,18 @@ class ECOCClassifier(TrainedCode):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **fit_params: Any) -> Self:
         """Train the columns. Weights and `fit_params` go to the base, for its samples only."""
         self._forget()
-        check_base(self.estimator)
-        check_folds(self.cv)
         classes, y = np.unique(class_labels(y), return_inverse=True)
-        X = training_samples(self.estimator, X, len(y))
         groups, fit_params = route_groups(self, fit_params)
-        weights, params = route(self, self.estimator, "fit", len(y), sample_weight, fit_params)
-        training = self._training(classes, X, y, weights, params)
-        # The probe trains three more learners, so it runs only if a choice depends on it.
-        probe = functools.cache(
-            lambda: probe_base(training.trial, y, training.counts, len(classes), self._seed or 0)
-        )
-        self._start(classes, training, lambda: probe().share)
+        training = self._training("fit", classes, X, y, sample_weight, fit_params)
 
-        sides = sides_of(self.codebook_)
-        columns = training.trainer.fit(training.problems(sides), len(sides))
+        self._choose_codebook(classes, training)
+        columns = training.fit(self.codebook_)
         self._class_totals = np.bincount(y, training.weights, len(classes))
-        self._use(self._fitted_decoder(training, columns, probe, groups))
-        self.choices_["base_overfits"] = probe().overfits if probe.cache_info().currsize else None
+        self._use(self._fit_decoder(training, columns, groups))
+
+        self.choices_ |= training.findings()
         training.trainer.say(f"chose {self.choices_}")
-        self._keep(columns, X)
+        self._keep(columns, training.trainer.X)
         return self
 
     @available_if(_learns_in_batches)  # type: ignore[untyped-decorator]
@@ -184,33 +176,29 @@ class ECOCClassifier(TrainedCode):
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None, **fit_params: Any
     ) -> Self:
         """Train on one more batch. The first names all `classes`, and settles the codebook."""
-        check_base(self.estimator)
         is_first = not self.__sklearn_is_fitted__()
         if is_first and classes is None:
             raise ValueError("classes must be passed on the first call to partial_fit")
         classes = self.classes_ if classes is None else np.unique(classes)
         if not is_first and not np.array_equal(classes, self.classes_):
             raise ValueError(f"classes={classes} is not the same as before: {self.classes_}")
-        if isinstance(self.class_weight, str):
+        if self._is_balanced:
             raise ValueError(
-                f"class_weight={self.class_weight!r} needs all the data at once: give partial_fit "
-                "a dict, which sklearn.utils.compute_class_weight can help to make"
+                "class_weight='balanced' needs all the data at once: give ECOCClassifier a dict, "
+                "which sklearn.utils.compute_class_weight can help to make"
             )
-        y = row_numbers(class_labels(y), tuple(classes.tolist()), "partial_fit")
-        X = training_samples(self.estimator, X, len(y))
-        base, method = self.estimator, "partial_fit"
-        weights, params = route(self, base, method, len(y), sample_weight, fit_params)
-        training = self._training(classes, X, y, weights, params)
+        y = class_rows(y, classes)
+        training = self._training("partial_fit", classes, X, y, sample_weight, fit_params)
+
         if is_first:
             # No distance is given up for a class that has hardly been seen.
             is_telling = np.bincount(y, minlength=len(classes)).min() >= _FEWEST_IN_FIRST_BATCH
-            self._start(classes, training, lambda: USUAL_SHARE if is_telling else 1.0)
-        sides = sides_of(self.codebook_)
-        columns = self._columns if not is_first else [_untrained(column) for column in sides]
-
-        self._keep(training.trainer.partial_fit(training.problems(sides), columns), X)
-        self._class_totals = self._class_totals + np.bincount(y, training.weights, len(classes))
+            self._choose_codebook(classes, training, USUAL_SHARE if is_telling else 1.0)
+        columns = training.partial_fit(self.codebook_, None if is_first else self._columns)
+        totals = np.bincount(y, training.weights, len(classes))
+        self._class_totals = totals if is_first else self._class_totals + totals
         self._use(self._loss(self.decoder))
+        self._keep(columns, training.trainer.X)
         return self
 
     def get_metadata_routing(self) -> Any:
@@ -222,42 +210,51 @@ class ECOCClassifier(TrainedCode):
         return router
 
     def _training(
-        self, classes: Array, X: Any, y: Array, weights: Array | None, params: dict[str, Any]
+        self, method: str, classes: Array, X: Any, y: Array, sample_weight: Any, params: Any
     ) -> Training:
+        """Check the settings and the data, and gather what the base is to be given."""
+        base = self.estimator
+        check_base(base)
+        X = training_samples(base, X, len(y))
+        sample_weight, params = route(self, base, method, len(y), sample_weight, params)
         if not self.__sklearn_is_fitted__():
-            self._seed = seed_of(self.random_state)
-        trainer = self._trainer(self.estimator, X, params, classes, self._seed)
-        combined = with_class_weight(self.class_weight, classes, y, weights)
-        return Training(trainer, y, combined, weights)
+            check_class_count(classes)
+            check_choice("assign", self.assign, ("auto", True, False))
+            _check_cv(self.cv)
+            base, self._seed = without_class_weights(base), seed_of(self.random_state)
+        trainer = self._trainer(base, X, params, classes, self._seed)
+        weights = self._weights(classes, y, sample_weight)
+        return Training(trainer, len(classes), y, sample_weight, weights)
 
-    def _start(self, classes: Array, training: Training, share: Callable[[], float]) -> None:
-        """Settle the codebook. `share` is asked how much of the best distance is to be kept."""
-        check_class_count(classes)
-        check_choice("assign", self.assign, ("auto", True, False))
-        request, means = Request.checked(self, classes, self._seed), None
+    def _choose_codebook(self, classes: Array, training: Training, share: float = 0) -> None:
+        """Keep a `share` of the best row distance; by default, as much as suits the base."""
+        # The searches are slow to import, and a model that only predicts has no use for them.
+        from codebooks._estimators.codebook_choice import choose_codebook
+
+        means = None
         if len(classes) > 2 and (self.codebook is None if self.assign == "auto" else self.assign):
             X, y, weights = training.trainer.X, training.y, training.weights
-            means = class_means(self.estimator, X, y, weights, len(classes), self._seed or 0)
+            means = class_means(self.estimator, X, y, weights, len(classes), training.seed)
             if means is None and self.assign != "auto":
                 raise ValueError(
                     "assign=True needs X as numbers, or a Pipeline that makes them as the "
                     "estimator; otherwise call codebooks.assign with a confusion matrix"
                 )
         is_open = means is not None and self.codebook is None and self.distance is None
+        share = (share or training.probe.share) if is_open else USUAL_SHARE
         training.trainer.say("choosing the codebook")
-        book, origin = choose_codebook(request, means, share() if is_open else USUAL_SHARE)
+        book, origin = choose_codebook(self, classes, self._seed, means, share)
         check_decoder(self.decoder, book)
 
         self.classes_, self.codebook_ = classes, book
         floor = book.provenance["distance_floor"] if origin == "followed" else None
         self.choices_ = {"codebook": origin, "distance_floor": floor, "base_overfits": None}
         self._response = best_response(self.estimator, q_ary=book.kind == "q-ary")
-        self._class_totals = np.zeros(len(classes))
         has_votes = book.kind == "binary" and not self._has_margins
         self._expected_votes = means.expected_votes(book.matrix) if means and has_votes else None
 
-    def _fitted_decoder(
-        self, training: Training, columns: list[Column], probe: Callable[[], Probe], groups: Any
+    def _fit_decoder(
+        self, training: Training, columns: Learners, groups: Any
     ) -> LossDecoder | LearnedDecoder:
         book, y, weights = self.codebook_, training.y, training.counts
         may_learn = book.n_classes > 2 and feature_count(book) <= _MOST_SCORES_LEARNED_UNASKED
@@ -265,18 +262,16 @@ class ECOCClassifier(TrainedCode):
             return self._loss(self.decoder)
         training.trainer.say("fitting the decoder")
         if self.decoder == "auto":
-            scores = training.scored(book, columns)
-            return best_decoder(self._loss("auto"), scores, y, weights, probe(), training.trial)
-        if self.cv is None or (isinstance(self.cv, str) and not probe().overfits):
-            return learned_decoder(book, training.scored(book, columns), y, weights)
-        rows, scores = training.out_of_fold(book, self.cv, groups)
-        weights = weights[rows]
-        # Our own folds keep copies together, yet a new sample may well repeat one that was seen.
-        if isinstance(self.cv, str | Integral) and (novel := training.novelty()[rows]).min() < 1:
-            scores = np.concatenate([scores, training.scored(book, columns, rows)])
-            rows, weights = np.tile(rows, 2), np.append(weights * novel, weights * (1 - novel))
-        return learned_decoder(book, scores, y[rows], weights, held_out=True)
+            loss, scores = self._loss("auto"), training.scores(book, columns)
+            return best_decoder(loss, scores, y, weights, training.probe, training.trial)
+        if self.cv is None or (isinstance(self.cv, str) and not training.probe.overfits):
+            return learned_decoder(book, training.scores(book, columns), y, weights)
+        held_out = training.out_of_fold(book, columns, self.cv, groups)
+        return learned_decoder(book, *held_out, held_out=True)
 
 
-def _untrained(class_sides: Array) -> Column:
-    return Column(None, np.setdiff1d(class_sides, LEFT_OUT))
+def _check_cv(cv: Any) -> None:
+    if isinstance(cv, Real):
+        check_count("cv", cv, 2)
+    elif isinstance(cv, str) and cv != "auto":
+        raise ValueError(f"cv must be 'auto', None, a number of folds or a splitter, not {cv!r}")

@@ -11,7 +11,7 @@ from sklearn.utils import check_array, check_consistent_length
 
 from codebooks._checks.labels import label_array
 from codebooks._checks.validation import check_labels
-from codebooks._estimators.inputs.samples import class_labels
+from codebooks._estimators.inputs.samples import LEFT_OUT, class_labels, positions
 from codebooks._learning.samples import check_weights
 from codebooks._types import Array
 
@@ -26,19 +26,15 @@ class LabelSets:
 
     def over(self, classes: Array) -> Any:
         """Return the table with a column for each of other `classes`."""
+        # LEFT_OUT picks the last column, which is empty.
         empty = sparse.csc_array((self.table.shape[0], 1), dtype=bool)
-        return sparse.hstack([self.table, empty], format="csc")[:, self._positions(classes)]
+        return sparse.hstack([self.table, empty], format="csc")[:, positions(classes, self.classes)]
 
     def contain(self, labels: Array) -> Array:
         """Return whether each sample's label is among its right ones."""
-        columns = self._positions(labels)
+        columns = positions(labels, self.classes)
         hits = self.table.tocsr()[np.arange(len(labels)), columns % len(self.classes)]
-        return np.asarray(hits & (columns < len(self.classes)))
-
-    def _positions(self, labels: Array) -> Array:
-        """Return each label's column, or one past the last for a label that has none."""
-        known = {label: column for column, label in enumerate(self.classes.tolist())}
-        return np.array([known.get(label, len(known)) for label in labels.tolist()], dtype=np.intp)
+        return np.asarray(hits & (columns != LEFT_OUT))
 
 
 def read_label_sets(y: Any, columns: Any = None) -> LabelSets:

@@ -8,13 +8,6 @@ from scipy import sparse, special
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
-from codebooks._decoding.class_losses import softmax
-from codebooks._estimators.columns import (
-    Problem,
-    Response,
-    best_response,
-    binary_scores,
-)
 from codebooks._estimators.costing import Costing
 from codebooks._estimators.inputs.samples import (
     batches,
@@ -22,11 +15,12 @@ from codebooks._estimators.inputs.samples import (
     count,
     is_pairwise,
     take,
-    take_params,
     training_samples,
 )
+from codebooks._estimators.inputs.validation_sets import take_params
 from codebooks._estimators.inputs.weights import route, weight_parameter
 from codebooks._estimators.label_sets import LabelSets, label_set_scorer, read_label_sets
+from codebooks._estimators.learners import Response, best_response
 from codebooks._estimators.reduction import (
     Reduction,
     check_base,
@@ -34,6 +28,7 @@ from codebooks._estimators.reduction import (
     fresh_seed,
     seed_of,
 )
+from codebooks._estimators.trainer import Problem
 from codebooks._reports.guarantees import (
     GuaranteeReport,
     importance_weights,
@@ -179,7 +174,7 @@ class WeightedOneAgainstAll(Reduction):
         """Return the learners' probabilities of "yes", scaled to sum to 1 for each sample."""
         scores = np.concatenate(list(self._decisions(X)))
         if self._chosen_response() == "decision_function":
-            return softmax(special.log_expit(scores))
+            return np.asarray(special.softmax(special.log_expit(scores), axis=1))
         scores[~scores.any(axis=1)] = 1
         chances: Array = scores / scores.sum(axis=1, keepdims=True)
         return chances
@@ -225,9 +220,9 @@ class WeightedOneAgainstAll(Reduction):
         n_classes = len(self.classes_)
         if self._is_single:
             copies = (_with_class(X, np.array([label]), n_classes) for label in range(n_classes))
-            scores = np.hstack([binary_scores(self._columns, copy, response) for copy in copies])
+            scores = np.hstack([self._columns.binary_scores(copy, response) for copy in copies])
         else:
-            scores = binary_scores(self._columns, X, response)
+            scores = self._columns.binary_scores(X, response)
         no, yes = (-_CERTAIN, _CERTAIN) if response == "decision_function" else (0, 1)
         for index, column in enumerate(self._columns):
             if column.learner is None:

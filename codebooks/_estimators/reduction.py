@@ -11,16 +11,17 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from codebooks._checks.validation import check_count
-from codebooks._estimators.columns import Column, Trainer
-from codebooks._estimators.inputs.samples import as_samples, is_pairwise
-from codebooks._estimators.inputs.validation_sets import numbered
+from codebooks._estimators.inputs.samples import as_samples, class_labels, is_pairwise, positions
+from codebooks._estimators.inputs.validation_sets import relabelled
+from codebooks._estimators.learners import Column, Learners
+from codebooks._estimators.trainer import Trainer
 from codebooks._types import Array
 
 
 class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     estimator: Any
     classes_: Array
-    _columns: list[Column]
+    _columns: Learners
     # For models that were pickled before there was this parameter.
     verbose: int = 0
 
@@ -42,6 +43,17 @@ class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
                 tags.classifier_tags.poor_score = base.classifier_tags.poor_score
         return tags
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "_columns" in state:
+            state["_columns"] = [tuple(column) for column in self._columns]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_columns" in state:
+            self._columns = Learners(Column(*column) for column in state["_columns"])
+
     def _router(self, base: Any, *methods: str, keeps_weights: bool = False) -> Any:
         """Route `methods` to the base, whose requests alone decide on their weights."""
         mapping, own = MethodMapping(), BaseEstimator.get_metadata_routing(self)
@@ -56,14 +68,15 @@ class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self, base: Any, X: Any, params: dict[str, Any], classes: Array, seed: int | None
     ) -> Trainer:
         verbose = check_count("verbose", int(self.verbose), 0)
-        return Trainer(base, X, numbered(params, classes), seed, self.n_jobs, verbose)
+        params = relabelled(params, lambda y: positions(class_labels(y), classes))
+        return Trainer(base, X, params, seed, self.n_jobs, verbose)
 
     def _forget(self) -> None:
         """Drop an earlier fit, so that a failed one cannot leave halves of two."""
         for name in ("_columns", "n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
 
-    def _keep(self, columns: list[Column], X: Any, *, own_features: bool = False) -> None:
+    def _keep(self, columns: Learners, X: Any, *, own_features: bool = False) -> None:
         """Store the fitted columns. Unless the base saw other features, it describes X."""
         self._columns = columns
         learners = [learner for learner in self.estimators_ if learner is not None]
@@ -76,7 +89,9 @@ class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
                 setattr(self, name, getattr(learners[0], name))
 
     def _test_samples(self, X: Any) -> Any:
-        check_is_fitted(self)
+        # Unless it is to fail, the check would take longer than a linear model's prediction.
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
         X = as_samples(X)
         if self._checks_features:
             if is_pairwise(self.estimator):

@@ -1,20 +1,26 @@
 """What a classifier can do once the columns of its codebook are trained."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
-from codebooks._checks.labels import row_numbers
+from codebooks._checks.labels import label_array, row_numbers
 from codebooks._codebook.codebook import Codebook
-from codebooks._estimators import learned_decoder as first_release
-from codebooks._estimators.code_columns import scores_of
-from codebooks._estimators.columns import Response
-from codebooks._estimators.inputs.samples import batches, class_labels, take
-from codebooks._estimators.inputs.weights import with_class_weight
+from codebooks._estimators.inputs.class_weights import class_factors, is_balanced
+from codebooks._estimators.inputs.samples import (
+    LEFT_OUT,
+    batches,
+    class_labels,
+    class_rows,
+    positions,
+    take,
+)
+from codebooks._estimators.learners import Response
 from codebooks._estimators.reduction import Reduction
+from codebooks._learning.affine import affine_form
 from codebooks._learning.choice import learned_decoder
 from codebooks._learning.decoder import LearnedDecoder, feature_count
 from codebooks._learning.loss_decoder import LossDecoder, check_decoder, loss_decoder
@@ -23,11 +29,12 @@ from codebooks._learning.samples import check_weights
 from codebooks._reports.diagnosis.diagnose import diagnose
 from codebooks._reports.diagnosis.report import Diagnosis
 from codebooks._reports.guarantees import GuaranteeReport, code_report
+from codebooks._stored_models import upgraded_classifier
 from codebooks._types import Array
 
 
 class TrainedCode(Reduction):
-    """The half of `ECOCClassifier` that predicts, explains and grows a fitted model."""
+    """The half of `ECOCClassifier` that predicts, explains, changes and exports a fitted model."""
 
     decoder: str
     class_weight: Any
@@ -66,19 +73,21 @@ class TrainedCode(Reduction):
 
     def guarantee(self, X: Any, y: Any) -> GuaranteeReport:
         """Report each column's error, the bound that follows, and the error, on held-out data."""
-        scores, y = self._held_out(X, y)
+        scores, rows = self._held_out(X, y)
         outputs = scores.argmax(axis=2) if scores.ndim == 3 else np.sign(scores)
-        error = float(np.mean(self._labels(scores) != y))
-        return code_report(self.codebook_, np.searchsorted(self.classes_, y), outputs, error)
+        error = float(np.mean(self.decoder_.decode(scores) != self._labels(rows)))
+        return code_report(self.codebook_, rows, outputs, error)
 
     def diagnose(self, X: Any, y: Any) -> Diagnosis:
         """Say why the model errs on held-out data, and what to try. See `codebooks.diagnose`."""
-        scores, y = self._held_out(X, y)
+        scores, rows = self._held_out(X, y)
         predicted = self.decoder_.decode(scores)
         if self._response != "decision_function" and scores.ndim == 2:
             scores = (scores + 1) / 2
         scale: Any = "margin" if self._has_margins else "probability"
-        return diagnose(self.codebook_, scores, y, scale=scale, predicted=predicted)
+        return diagnose(
+            self.codebook_, scores, self._labels(rows), scale=scale, predicted=predicted
+        )
 
     def refit_decoder(
         self, decoder: str, X: Any = None, y: Any = None, sample_weight: Any = None
@@ -93,9 +102,8 @@ class TrainedCode(Reduction):
         if decoder == "learned" or (decoder == "auto" and X is not None):
             if X is None:
                 raise ValueError("a learned decoder needs samples: pass X and y")
-            rows = row_numbers(class_labels(y), self.codebook_.classes, "the model")
-            weights = check_weights(sample_weight, len(rows))
-            weights = with_class_weight(self.class_weight, self.classes_, rows, weights)
+            rows = class_rows(y, self.classes_)
+            weights = self._weights(self.classes_, rows, check_weights(sample_weight, len(rows)))
             scores, held_out = self.column_scores(X), bool(self.choices_["base_overfits"])
             self._use(learned_decoder(self.codebook_, scores, rows, weights, held_out=held_out))
         else:
@@ -112,11 +120,11 @@ class TrainedCode(Reduction):
         """
         scores, y = self.column_scores(X), class_labels(y)
         classes = unique_labels(self.classes_, y).astype(np.result_type(self.classes_, y))
-        new, rows = new_labels(self.codebook_, y), np.searchsorted(classes, y)
-        weights = check_weights(sample_weight, len(y))
-        weights = with_class_weight(self.class_weight, classes, rows, weights)
+        y = y.astype(classes.dtype)
+        new, rows = new_labels(self.codebook_, y), positions(y, classes)
+        weights = self._weights(classes, rows, check_weights(sample_weight, len(y)))
         totals = np.bincount(rows, weights, len(classes))
-        if self.class_weight == "balanced":
+        if self._is_balanced:
             factor = self._class_totals.max() / totals.max()
             weights, totals = factor * weights, factor * totals
 
@@ -134,20 +142,55 @@ class TrainedCode(Reduction):
         if self._expected_votes is not None:
             self._expected_votes = np.vstack([self._expected_votes, book.encode(new)])[order]
         self.classes_, self._class_totals = classes, totals
-        self.codebook_ = Codebook(book.matrix[order], classes.tolist(), provenance=book.provenance)
+        self.codebook_ = Codebook(book.matrix[order], classes, provenance=book.provenance)
         if isinstance(decoder, LearnedDecoder):
             self._use(decoder.reordered(classes))
         else:
             self._use(self._loss(decoder.name))
         return self
 
+    def export(self) -> Pipeline:
+        """Return the same model in scikit-learn's classes alone. The base must be linear.
+
+        The pipeline has the same `predict`, `predict_proba` and `decision_function`. Its last two
+        steps hold the columns' weights and the decoder's, as a ``TruncatedSVD`` and a
+        ``LogisticRegression``. It unpickles without this package, and converts with skl2onnx.
+        Fitting it again would give another model.
+        """
+        check_is_fitted(self)
+        if self.codebook_.kind == "q-ary":
+            raise ValueError("export needs a binary or ternary codebook, and this one is q-ary")
+        if not (linear := self._columns.linear):
+            raise ValueError(
+                "export needs one of scikit-learn's linear classifiers as the base, such as "
+                f"LinearSVC, LogisticRegression or RidgeClassifier, not {self.estimator!r}. Put "
+                "transformers before ECOCClassifier in a Pipeline, unless every column's come out "
+                "the same. Any model can be pickled"
+            )
+        if (decoder := affine_form(self.decoder_)) is None:
+            raise ValueError(
+                f"export needs a decoder that is linear in the scores, and {self.decoder_!r} is "
+                "not: call refit_decoder('learned', X, y) or refit_decoder('linear') first"
+            )
+        return linear.exported(*decoder, self.classes_)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        # The first release kept its decoder private, and did not record its choices.
-        if (old := self.__dict__.pop("_decoder", None)) is not None:
-            self.choices_ = dict.fromkeys(["codebook", "distance_floor", "base_overfits"])
-            is_learned = isinstance(old, first_release.LearnedDecoder)
-            self._use(old.upgraded(self.codebook_, self._has_margins) if is_learned else old)
+        super().__setstate__(upgraded_classifier(state))
+
+    @property
+    def _is_balanced(self) -> bool:
+        return isinstance(self.class_weight, str) or is_balanced(self.estimator)
+
+    def _weights(self, classes: Array, y: Array, weights: Array | None) -> Array | None:
+        """Multiply in the weight of each sample's class; `y` holds positions in `classes`."""
+        from_base = "balanced" if is_balanced(self.estimator) else None
+        for class_weight in (from_base, self.class_weight):
+            if class_weight is not None:
+                factors = class_factors(
+                    class_weight, classes, np.bincount(y, weights, len(classes))
+                )
+                weights = factors[y] if weights is None else factors[y] * weights
+        return weights
 
     @property
     def _has_margins(self) -> bool:
@@ -163,17 +206,18 @@ class TrainedCode(Reduction):
         self.choices_ = self.choices_ | {"decoder": name}
 
     def _scores(self, X: Any) -> Array:
-        return scores_of(self.codebook_, self._columns, X, self._response)
+        return self._columns.scores(X, self._response, self.codebook_)
 
-    def _labels(self, scores: Array) -> Array:
-        return np.asarray(self.decoder_.decode(scores), dtype=self.classes_.dtype)
+    def _labels(self, rows: Array) -> Array:
+        return np.asarray(label_array(self.codebook_.classes)[rows])
 
     def _decoded(self, X: Any, method: str) -> Array:
         parts = batches(self._test_samples(X), feature_count(self.codebook_))
-        decode: Callable[[Array], Array] = getattr(self.decoder_, method)
+        decode = getattr(self.decoder_, method)
         return np.concatenate([decode(self._scores(part)) for part in parts])
 
     def _held_out(self, X: Any, y: Any) -> tuple[Array, Array]:
-        X, y = self._test_samples(X), class_labels(y)
-        known = self._known_rows(X, np.isin(y, self.classes_))
-        return self._scores(take(X, known)), y[known]
+        """Return the scores of the samples whose class is known, and their classes' rows."""
+        X, rows = self._test_samples(X), positions(class_labels(y), self.classes_)
+        known = self._known_rows(X, rows != LEFT_OUT)
+        return self._scores(take(X, known)), rows[known]

@@ -94,6 +94,20 @@ def test_a_loss_is_kept_if_no_sample_can_be_spared(base, data):
     model = fitted(base, data, codebook=cb.hadamard, length=7)
     assert model.choices_["base_overfits"] is None
     assert model.choices_["decoder"] != "learned"
+    is_refused = isinstance(base, KNeighborsClassifier)
+    assert ("n_neighbors" in model.choices_.get("trial_error", "")) == is_refused
+
+
+@pytest.mark.parametrize("fault", [MemoryError, RuntimeError, TypeError, ZeroDivisionError])
+def test_a_trial_hides_no_fault_of_the_base(fault):
+    class Faulty(GaussianNB):
+        def fit(self, X, y):
+            if len(y) < len(TRAIN[1]):
+                raise fault("not for want of samples")
+            return super().fit(X, y)
+
+    with pytest.raises(fault, match="not for want"):
+        fitted(Faulty(), codebook=cb.hadamard)
 
 
 def test_data_that_are_not_numbers_get_the_data_blind_code():

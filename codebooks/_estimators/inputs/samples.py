@@ -8,12 +8,12 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing, check_array, column_or_1d, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 
-from codebooks._decoding.ranking import slices
+from codebooks._checks.labels import listed
+from codebooks._checks.validation import check_labels
 from codebooks._types import Array
 
 LEFT_OUT = -1
 _SCORES_AT_ONCE = 2**23
-_VALIDATION = ("X_val", "y_val", "sample_weight_val", "eval_set")
 
 
 def is_pairwise(estimator: Any) -> bool:
@@ -25,7 +25,8 @@ def as_samples(X: Any) -> Any:
     """Make the rows of X selectable. Checking its values is left to the base estimator."""
     if X is None or np.isscalar(X):
         raise ValueError(f"X must hold one entry for each sample, not be {X!r}")
-    return X if sparse.issparse(X) and X.format == "csc" else indexable(X)[0]
+    is_ready = isinstance(X, np.ndarray) or (sparse.issparse(X) and X.format in ("csr", "csc"))
+    return X if is_ready else indexable(X)[0]
 
 
 def training_samples(estimator: Any, X: Any, n_labelled: int) -> Any:
@@ -51,16 +52,6 @@ def take(X: Any, rows: Array | slice | None, columns: Array | None = None) -> An
     return X if columns is None else X[:, columns]
 
 
-def take_params(params: dict[str, Any], rows: Array | None, n_samples: int) -> dict[str, Any]:
-    """Select from those fit parameters that have an entry for each sample."""
-
-    def per_sample(name: str, value: Any) -> bool:
-        is_array = isinstance(value, list | tuple) or bool(getattr(value, "shape", ()))
-        return is_array and count(value) == n_samples and not name.endswith(_VALIDATION)
-
-    return {name: take(v, rows) if per_sample(name, v) else v for name, v in params.items()}
-
-
 def class_labels(y: Any) -> Array:
     """Return y as one class label for each sample."""
     if y is None:
@@ -69,6 +60,29 @@ def class_labels(y: Any) -> Array:
     labels: Array = column_or_1d(y, warn=True)
     check_classification_targets(labels)
     return labels
+
+
+def positions(labels: Any, classes: Array) -> Array:
+    """Return each label's position in `classes`, or LEFT_OUT."""
+    if classes.dtype.kind in "mM":
+        # Equal times compare equal only in one unit.
+        labels = np.array(list(labels), dtype=classes.dtype.kind + "8")
+        unit = np.result_type(labels, classes)
+        labels, classes = labels.astype(unit), classes.astype(unit)
+    known = {label: row for row, label in enumerate(classes.tolist())}
+    labels = labels.tolist() if isinstance(labels, np.ndarray) else labels
+    return np.array([known.get(label, LEFT_OUT) for label in labels], dtype=np.intp)
+
+
+def class_rows(y: Any, classes: Array) -> Array:
+    """Return the position of each sample's class, which must be among `classes`."""
+    rows = positions(y := class_labels(y), classes)
+    if LEFT_OUT in rows:
+        raise ValueError(
+            f"y holds the label {listed(check_labels(y[rows == LEFT_OUT][:1]))}, which is not "
+            f"among the model's classes: {listed(check_labels(classes))}"
+        )
+    return rows
 
 
 def check_class_count(classes: Array) -> None:
@@ -81,4 +95,4 @@ def batches(X: Any, width: int) -> Iterator[Any]:
     step = max(1, _SCORES_AT_ONCE // width)
     if count(X) <= step:
         return iter([X])
-    return (take(X, rows) for rows in slices(count(X), step))
+    return (take(X, slice(start, start + step)) for start in range(0, count(X), step))

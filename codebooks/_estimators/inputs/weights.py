@@ -3,7 +3,6 @@
 import inspect
 from typing import Any
 
-import numpy as np
 from sklearn import get_config
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
@@ -70,32 +69,3 @@ def route_groups(owner: Any, params: dict[str, Any]) -> tuple[dict[str, Any], di
 
 def is_splitter(cv: Any) -> bool:
     return hasattr(cv, "get_n_splits")
-
-
-def with_class_weight(
-    class_weight: Any, classes: Array, y: Array, weights: Array | None
-) -> Array | None:
-    """Multiply in the weight of each sample's class; `y` holds positions in `classes`."""
-    if class_weight is None:
-        return weights
-    if isinstance(class_weight, str) and class_weight == "balanced":
-        totals = np.bincount(y, weights, len(classes))
-        factors = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)
-    elif isinstance(class_weight, dict):
-        labels = classes.tolist()
-        unknown, unnamed = class_weight.keys() - labels, labels - class_weight.keys()
-        # A weight for an absent class is ordinary in a cross-validation fold; both is a misprint.
-        if unknown and unnamed:
-            raise ValueError(
-                f"class_weight names {min(unknown, key=str)!r}, which is not in y, "
-                f"and leaves out {min(unnamed)!r}, which is"
-            )
-        factors = np.array([class_weight.get(label, 1.0) for label in labels], dtype=float)
-        if not (np.isfinite(factors).all() and factors.min() >= 0 and factors.any()):
-            raise ValueError(
-                f"class_weight must be finite, not negative and not all zero, not {class_weight}"
-            )
-    else:
-        raise ValueError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}")
-    combined: Array = factors[y] if weights is None else factors[y] * weights
-    return combined

@@ -1,29 +1,26 @@
-"""Train one copy of the base estimator for each column, and collect the copies' scores."""
+"""Train one copy of the base estimator for each of some problems."""
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone, is_regressor
 from sklearn.utils.parallel import Parallel, delayed
 
-from codebooks._decoding.class_losses import softmax
-from codebooks._estimators.inputs.samples import LEFT_OUT, count, is_pairwise, take, take_params
-from codebooks._estimators.inputs.validation_sets import relabelled
+from codebooks._estimators.inputs.samples import LEFT_OUT, is_pairwise, take
+from codebooks._estimators.inputs.validation_sets import relabelled, take_params
 from codebooks._estimators.inputs.weights import weight_parameter
+from codebooks._estimators.learners import Column, Learners
 from codebooks._types import Array
-
-Response: TypeAlias = Literal["decision_function", "predict_proba", "predict"]
 
 _MOST_COPIES = 100
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     """What one copy is to learn: a side from 0 up, or LEFT_OUT, for each sample.
 
     `class_sides` has one for each class, to label a validation set with.
@@ -35,67 +32,27 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Column:
-    """A fitted copy of the base, or None if there were not two sides to tell apart.
-
-    The learner's class i is ``sides[i]``, since some learners insist on classes 0, 1, 2...
-    A pairwise learner reads only the columns of X that are its `training_rows`.
-    """
-
-    learner: Any
-    sides: Array
-    training_rows: Array | None = None
-
-    def output(self, X: Any, response: Response) -> Array:
-        return np.asarray(getattr(self.learner, response)(take(X, None, self.training_rows)))
-
-    def binary_score(self, X: Any, response: Response) -> Array:
-        """Return side 1's margin from ``decision_function``, or else its probability."""
-        output = self.output(X, response)
-        if response == "decision_function":
-            return output.ravel()
-        return _as_probabilities(output[:, 1] if response == "predict_proba" else output.ravel())
-
-    def chances(self, X: Any, response: Response) -> Array:
-        """Return the probability of each of `sides`."""
-        output = self.output(X, response)
-        if response == "predict":
-            return np.asarray(output.reshape(-1, 1) == np.arange(len(self.sides)), dtype=float)
-        if response == "predict_proba":
-            return _as_probabilities(output)
-        logits = output.reshape(len(output), -1).astype(float)
-        return softmax(np.hstack([0 * logits, logits]) if logits.shape[1] == 1 else logits)
-
-
-def _as_probabilities(output: Array) -> Array:
-    """Cut off what rounding, or a regressor, puts outside 0 to 1."""
-    clipped: Array = output.astype(float).clip(0, 1)
-    return clipped
-
-
-@dataclass(frozen=True)
 class Trainer:
     """A base estimator, and what every copy of it is trained on."""
 
     base: Any
     X: Any
-    params: dict[str, Any] = field(default_factory=dict)
-    seed: int | None = None
-    n_jobs: int | None = None
-    verbose: int = 0
+    params: dict[str, Any]
+    seed: int | None
+    n_jobs: int | None
+    verbose: int
 
-    def fit(self, problems: Iterable[Problem], total: int, stage: str = "training") -> list[Column]:
+    def fit(self, problems: Iterable[Problem], total: int, stage: str = "training") -> Learners:
         tasks = self._announced(self._fit_tasks(problems), total, stage)
-        columns: list[Column] = Parallel(n_jobs=self.n_jobs)(tasks)
-        return columns
+        return Learners(Parallel(n_jobs=self.n_jobs)(tasks))
 
-    def partial_fit(self, problems: Iterable[Problem], columns: list[Column]) -> list[Column]:
+    def partial_fit(self, problems: Iterable[Problem], columns: Learners) -> Learners:
         keyword = weight_parameter(self.base, "partial_fit")
-        updated: list[Column] = Parallel(n_jobs=self.n_jobs)(
+        tasks = (
             delayed(_partial_fit)(column, learner, self.X, problem, self.params, keyword)
             for problem, column, learner in zip(problems, columns, self._copies(), strict=False)
         )
-        return updated
+        return Learners(Parallel(n_jobs=self.n_jobs)(tasks))
 
     def say(self, news: str) -> None:
         if self.verbose:
@@ -176,7 +133,7 @@ def _partial_fit(
     if not is_regressor(learner):
         params = {**params, "classes": np.arange(len(column.sides))}
     learner.partial_fit(take(X, rows), np.searchsorted(column.sides, sides), **params)
-    return replace(column, learner=learner)
+    return column._replace(learner=learner)
 
 
 def _select(
@@ -198,42 +155,3 @@ def _select(
         rows = np.repeat(np.arange(len(weights)), copies)
     sides = (problem.sides if rows is None else problem.sides[rows]).astype(np.intp)
     return rows, sides, take_params(params, rows, len(problem.sides))
-
-
-def best_response(base: Any, *, q_ary: bool = False) -> Response:
-    """Return the most telling output that the base has."""
-    order: list[Response] = ["decision_function", "predict_proba"]
-    if q_ary:
-        # With "ovo" there is a score for each pair of classes, not for each class.
-        by_pair = any(
-            name.endswith("decision_function_shape") and value == "ovo"
-            for name, value in base.get_params().items()
-        )
-        order = ["predict_proba"] if by_pair else order[::-1]
-    return next((response for response in order if hasattr(base, response)), "predict")
-
-
-def binary_scores(columns: Sequence[Column], X: Any, response: Response) -> Array:
-    """Return (samples, columns) margins or probabilities. A column with no learner abstains."""
-    scores = np.empty((len(columns), count(X)))
-    checked = None
-    for row, column in zip(scores, columns, strict=True):
-        if column.learner is None:
-            row[:] = 0 if response == "decision_function" else 0.5
-            continue
-        # For a linear model, looking for NaN costs as much as predicting: once is enough.
-        with config_context(assume_finite=checked):
-            row[:] = column.binary_score(X, response)
-        checked = True if column.training_rows is None else None
-    return scores.T
-
-
-def symbol_scores(columns: Sequence[Column], X: Any, response: Response, alphabet: int) -> Array:
-    """Return (samples, columns, alphabet) probabilities."""
-    scores = np.zeros((count(X), len(columns), alphabet))
-    for index, column in enumerate(columns):
-        if column.learner is None:
-            scores[:, index] = 1 / alphabet
-        else:
-            scores[:, index, column.sides] = column.chances(X, response)
-    return scores

@@ -1,0 +1,89 @@
+"""Linear learners as one matrix: to score them at once, and to export them."""
+
+import copy
+import pickle
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils.validation import validate_data
+
+from codebooks._types import Array
+
+
+class LinearColumns(NamedTuple):
+    """Learners whose margins are ``features @ weights + intercepts``.
+
+    The `transformers` make the features, and `example` is a learner that says which it takes.
+    """
+
+    transformers: list[Any]
+    example: Any
+    weights: Array
+    intercepts: Array
+
+    def margins(self, X: Any) -> Array:
+        for transformer in self.transformers:
+            X = transformer.transform(X)
+        X = validate_data(self.example, X, accept_sparse="csr", reset=False)
+        margins: Array = X @ self.weights + self.intercepts
+        return margins
+
+    def exported(self, slopes: Array, offsets: Array, classes: Array) -> Pipeline:
+        """Return a pipeline whose logits are ``margins @ slopes + offsets``."""
+        columns = TruncatedSVD(len(slopes))
+        columns.components_, columns.n_features_in_ = self.weights.T, len(self.weights)
+        if hasattr(self.example, "feature_names_in_"):
+            columns.feature_names_in_ = self.example.feature_names_in_
+        offsets = offsets + self.intercepts @ slopes
+        if len(classes) == 2:
+            slopes, offsets = np.diff(slopes), np.diff(offsets)
+        decoder = LogisticRegression()
+        decoder.coef_, decoder.intercept_ = slopes.T, offsets
+        decoder.classes_, decoder.n_features_in_ = classes, len(slopes)
+        return copy.deepcopy(make_pipeline(*self.transformers, columns, decoder))
+
+
+def as_linear(learners: list[Any]) -> LinearColumns | None:
+    """Stack learners of two classes, if they are known to be linear in the same features."""
+    trained = {place: _steps(one) for place, one in enumerate(learners) if one is not None}
+    if not trained or not all(_is_linear(steps[-1]) for steps in trained.values()):
+        return None
+    if not _are_equal([steps[:-1] for steps in trained.values()]):
+        return None
+    *transformers, example = next(iter(trained.values()))
+    # In this order of its axes, a sparse sample reads only the rows of its own features.
+    weights = np.zeros((example.coef_.shape[-1], len(learners)), example.coef_.dtype)
+    intercepts = np.zeros(len(learners))
+    for place, (*_, last) in trained.items():
+        weights[:, place] = last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_
+        intercepts[place] = np.squeeze(last.intercept_)
+    return LinearColumns(transformers, example, weights, intercepts)
+
+
+def _steps(estimator: Any) -> list[Any]:
+    """Return the fitted estimators that a sample passes through."""
+    if type(estimator) in (GridSearchCV, RandomizedSearchCV):
+        return _steps(estimator.best_estimator_)
+    if type(estimator) is not Pipeline:
+        return [estimator]
+    *transformers, last = (step for _, step in estimator.steps if step not in (None, "passthrough"))
+    return transformers + _steps(last)
+
+
+def _is_linear(learner: Any) -> bool:
+    # Having coefficients proves nothing of a method that someone else wrote.
+    home = getattr(getattr(learner, "decision_function", None), "__module__", "")
+    return home.startswith("sklearn.") and hasattr(learner, "coef_")
+
+
+def _are_equal(fitted: list[list[Any]]) -> bool:
+    try:
+        first = pickle.dumps(fitted[0])
+        return all(pickle.dumps(other) == first for other in fitted[1:])
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return False

@@ -1,0 +1,132 @@
+"""Train a codebook's columns on the samples, or on a part of them to see how the base does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from codebooks._codebook.codebook import Codebook
+from codebooks._estimators.inputs.samples import LEFT_OUT, take
+from codebooks._estimators.learners import Column, Learners, best_response
+from codebooks._estimators.ridge import fit_ridges, solves_directly
+from codebooks._estimators.trainer import Problem, Trainer
+from codebooks._learning.choice import Probe, Trial, probe_base
+from codebooks._learning.folds import Folds
+from codebooks._types import Array
+
+_FOLDS = 5
+
+
+@dataclass
+class Training:
+    """A trainer, the row of each sample's class, and the samples' weights.
+
+    `weights` are `sample_weight` times the classes' weights.
+    """
+
+    trainer: Trainer
+    n_classes: int
+    y: Array
+    sample_weight: Array | None
+    weights: Array | None
+    trial_error: str | None = None
+
+    @property
+    def seed(self) -> int:
+        return self.trainer.seed or 0
+
+    @property
+    def counts(self) -> Array:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    def fit(self, book: Codebook, rows: Array | None = None, stage: str = "training") -> Learners:
+        """Train every column, on all the samples or on some."""
+        base, X = self.trainer.base, self.trainer.X
+        if book.kind == "binary" and solves_directly(base, X) and not self.trainer.params:
+            y, weights = take(self.y, rows), take(self.counts, rows)
+            # Each column needs both of its sides.
+            if np.ptp(book.matrix[np.unique(y[weights > 0])], axis=0).all():
+                self.trainer.say(f"{stage}: {book.length} learners in one solve")
+                weights = None if self.weights is None else weights
+                ridges = fit_ridges(base, take(X, rows), book.matrix[y], weights)
+                return Learners(Column(ridge, np.arange(2)) for ridge in ridges)
+        return self.trainer.fit(self._problems(book, rows), book.length, stage)
+
+    def partial_fit(self, book: Codebook, learners: Learners | None) -> Learners:
+        if learners is None:
+            sides = (np.setdiff1d(column, LEFT_OUT) for column in _sides(book))
+            learners = Learners(Column(None, column) for column in sides)
+        return self.trainer.partial_fit(self._problems(book), learners)
+
+    def scores(self, book: Codebook, learners: Learners, rows: Array | None = None) -> Array:
+        response = best_response(self.trainer.base, q_ary=book.kind == "q-ary")
+        return learners.scores(take(self.trainer.X, rows), response, book)
+
+    @cached_property
+    def probe(self) -> Probe:
+        """What a few more learners show of the base. Ask only if a choice depends on it."""
+        return probe_base(self.trial, self.y, self.counts, self.n_classes, self.seed)
+
+    def trial(self, book: Codebook) -> Trial | None:
+        """Train on most of the samples, the same each time; or None if none can be spared."""
+        seen, unseen = self._folds.hold_out()
+        if not len(unseen):
+            return None
+        try:
+            return Trial(self.scores(book, self.fit(book, seen, "trial")), seen, unseen)
+        except (ValueError, IndexError) as error:
+            # This is how a base says that it needs every sample, as its neighbours or for folds of
+            # its own. If it has another cause, training on all the samples will raise it again.
+            self.trial_error = f"{type(error).__name__}: {error}"
+            return None
+
+    def findings(self) -> dict[str, Any]:
+        """Return what the trials showed, if any were run."""
+        overfits = self.probe.overfits if "probe" in vars(self) else None
+        failure = {"trial_error": self.trial_error} if self.trial_error else {}
+        return {"base_overfits": overfits, **failure}
+
+    def out_of_fold(
+        self, book: Codebook, learners: Learners, cv: Any, groups: dict[str, Any]
+    ) -> tuple[Array, Array, Array]:
+        """Return scores from columns that never saw their samples, with rows and weights."""
+        are_ours = isinstance(cv, str | Integral)
+        if are_ours:
+            splits = self._folds.splits(_FOLDS if cv == "auto" else cv)
+        else:
+            given, every = (
+                check_cv(cv).split(self.trainer.X, self.y, **groups),
+                np.arange(len(self.y)),
+            )
+            splits = [(every[train], every[test]) for train, test in given]
+        parts = [
+            self.scores(book, self.fit(book, train, f"fold {number} of {len(splits)}"), test)
+            for number, (train, test) in enumerate(splits, 1)
+        ]
+        rows = np.concatenate([test for _, test in splits])
+        weights = self.counts[rows]
+        # Our own folds keep copies together, yet a new sample may well repeat one that was seen.
+        if are_ours and (novel := 1 / self._folds.copies(self.sample_weight)[rows]).min() < 1:
+            parts.append(self.scores(book, learners, rows))
+            rows, weights = np.tile(rows, 2), np.append(weights * novel, weights * (1 - novel))
+        return np.concatenate(parts), self.y[rows], weights
+
+    @cached_property
+    def _folds(self) -> Folds:
+        return Folds(self.trainer.X, self.y, self.counts, self.seed)
+
+    def _problems(self, book: Codebook, rows: Array | None = None) -> Iterator[Problem]:
+        is_kept = True if rows is None else np.isin(np.arange(len(self.y)), rows)
+        for column in _sides(book):
+            yield Problem(np.where(is_kept, column[self.y], LEFT_OUT), self.weights, column)
+
+
+def _sides(book: Codebook) -> Array:
+    """Return the side that each class takes in each column, as (columns, classes)."""
+    entries = book.matrix.T
+    sides = entries if book.kind == "q-ary" else np.where(entries == 0, LEFT_OUT, entries > 0)
+    return np.ascontiguousarray(sides, dtype=np.int16)
