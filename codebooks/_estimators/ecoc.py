@@ -8,6 +8,7 @@ from sklearn.utils.metadata_routing import MethodMapping
 from sklearn.utils.metaestimators import available_if
 
 from codebooks._checks.validation import check_count
+from codebooks._estimators.codebook_choice import choose_codebook
 from codebooks._estimators.inputs.class_weights import without_class_weights
 from codebooks._estimators.inputs.features import class_means
 from codebooks._estimators.inputs.samples import (
@@ -228,9 +229,6 @@ class ECOCClassifier(TrainedCode):
 
     def _choose_codebook(self, classes: Array, training: Training, share: float = 0) -> None:
         """Keep a `share` of the best row distance; by default, as much as suits the base."""
-        # The searches are slow to import, and a model that only predicts has no use for them.
-        from codebooks._estimators.codebook_choice import choose_codebook
-
         means = None
         if len(classes) > 2 and (self.codebook is None if self.assign == "auto" else self.assign):
             X, y, weights = training.trainer.X, training.y, training.weights

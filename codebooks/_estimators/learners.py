@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn import config_context
 
+from codebooks._checks.entries import symbols_of
 from codebooks._codebook.codebook import Codebook
 from codebooks._estimators.inputs.samples import count, take
 from codebooks._estimators.linear import LinearColumns, as_linear
@@ -64,7 +65,7 @@ class Learners(list[Column]):
     def scores(self, X: Any, response: Response, book: Codebook) -> Array:
         """Return margins, 2p - 1 for a probability p, or a q-ary learner's probabilities."""
         if book.kind == "q-ary":
-            return self._symbol_scores(X, response, book.alphabet)
+            return self._symbol_scores(X, response, symbols_of(book.matrix))
         scores = self.binary_scores(X, response)
         return scores if response == "decision_function" else 2 * scores - 1
 
@@ -83,11 +84,11 @@ class Learners(list[Column]):
         # Rounding, or a regressor, can put a probability outside 0 to 1.
         return scores.T if are_margins else scores.T.clip(0, 1)
 
-    def _symbol_scores(self, X: Any, response: Response, alphabet: int) -> Array:
-        scores = np.zeros((count(X), len(self), alphabet))
+    def _symbol_scores(self, X: Any, response: Response, symbols: range) -> Array:
+        scores = np.zeros((count(X), len(self), symbols.stop))
         for index, column in enumerate(self):
             if column.learner is None:
-                scores[:, index] = 1 / alphabet
+                scores[:, index, symbols] = 1 / len(symbols)
             else:
                 scores[:, index, column.sides] = column.probabilities(X, response)
         return scores

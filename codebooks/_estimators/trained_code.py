@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from codebooks._checks.labels import label_array, row_numbers
 from codebooks._codebook.codebook import Codebook
+from codebooks._decoding.scores import Scale
 from codebooks._estimators.inputs.class_weights import class_factors, is_balanced
 from codebooks._estimators.inputs.samples import (
     LEFT_OUT,
@@ -75,13 +76,15 @@ class TrainedCode(Reduction):
         """Report each column's error, the bound that follows, and the error, on held-out data."""
         scores, rows = self._held_out(X, y)
         outputs = scores.argmax(axis=2) if scores.ndim == 3 else np.sign(scores)
-        error = float(np.mean(self.decoder_.decode(scores) != self._labels(rows)))
+        error = float(
+            np.mean(self.decoder_.decode(scores, scale=self._scale) != self._labels(rows))
+        )
         return code_report(self.codebook_, rows, outputs, error)
 
     def diagnose(self, X: Any, y: Any) -> Diagnosis:
         """Say why the model errs on held-out data, and what to try. See `codebooks.diagnose`."""
         scores, rows = self._held_out(X, y)
-        predicted = self.decoder_.decode(scores)
+        predicted = self.decoder_.decode(scores, scale=self._scale)
         if self._response != "decision_function" and scores.ndim == 2:
             scores = (scores + 1) / 2
         scale: Any = "margin" if self._has_margins else "probability"
@@ -133,8 +136,9 @@ class TrainedCode(Reduction):
             decoder = decoder.add_classes(scores, y, sample_weight=weights)
             book = decoder.codebook
         else:
-            scale = "probability" if scores.ndim == 3 else "margin"
-            book = extend_from_scores(self.codebook_, new, scores, y, scale=scale, weights=weights)
+            book = extend_from_scores(
+                self.codebook_, new, scores, y, scale=self._scale, weights=weights
+            )
 
         # The new rows came last, and scikit-learn expects sorted classes.
         order = row_numbers(classes, book.classes)
@@ -196,6 +200,11 @@ class TrainedCode(Reduction):
     def _has_margins(self) -> bool:
         return self._response == "decision_function" and self.codebook_.kind != "q-ary"
 
+    @property
+    def _scale(self) -> Scale:
+        """How a decoder is to read `column_scores`."""
+        return "probability" if self.codebook_.kind == "q-ary" else "margin"
+
     def _loss(self, name: str) -> LossDecoder:
         book, totals = self.codebook_, self._class_totals
         return loss_decoder(name, book, self._has_margins, totals, self._expected_votes)
@@ -214,7 +223,7 @@ class TrainedCode(Reduction):
     def _decoded(self, X: Any, method: str) -> Array:
         parts = batches(self._test_samples(X), feature_count(self.codebook_))
         decode = getattr(self.decoder_, method)
-        return np.concatenate([decode(self._scores(part)) for part in parts])
+        return np.concatenate([decode(self._scores(part), scale=self._scale) for part in parts])
 
     def _held_out(self, X: Any, y: Any) -> tuple[Array, Array]:
         """Return the scores of the samples whose class is known, and their classes' rows."""

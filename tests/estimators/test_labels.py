@@ -37,7 +37,9 @@ def results(labels, base, decoder):
 
 
 @pytest.mark.parametrize("labels", LABELS, ids=lambda labels: str(labels.dtype))
-@pytest.mark.parametrize(("base", "decoder"), [(RidgeClassifier(), "auto"), (GaussianNB(), "linear")])
+@pytest.mark.parametrize(
+    ("base", "decoder"), [(RidgeClassifier(), "auto"), (GaussianNB(), "linear")]
+)
 def test_times_are_labels_like_any_other(labels, base, decoder):
     assert results(labels, base, decoder) == results(np.arange(6), base, decoder)
 
