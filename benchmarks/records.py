@@ -19,7 +19,7 @@ from codebooks._generators.assembly.plan import Planner
 from codebooks._types import Array
 from codebooks.search._catalogue.family import symbol_blocks
 from codebooks.search._catalogue.store import served_length
-from codebooks.search._design.building import binary, near_repeats
+from codebooks.search._constructions import binary, near_repeats
 
 TABLES = ("best_known", "linear_qary", "general_qary")
 

@@ -71,14 +71,14 @@ if TYPE_CHECKING:
     )
     from codebooks._runtime.progress import Progress as Progress
     from codebooks.search._assign import assign as assign
-    from codebooks.search._design.entry import design as design
-    from codebooks.search._design.extend import extend as extend
-    from codebooks.search._design.frontier import (
+    from codebooks.search._design import design as design
+    from codebooks.search._extend import extend as extend
+    from codebooks.search._frontier import (
         FrontierPoint as FrontierPoint,
         frontier as frontier,
     )
-    from codebooks.search._interrupted import Interrupted as Interrupted
     from codebooks.search._likeness.discriminant import discriminant as discriminant
+    from codebooks.search._run import Interrupted as Interrupted
 
 # Names load on first use: numba, scikit-learn and OR-Tools take seconds to import.
 _EXPORTS = {
@@ -106,7 +106,7 @@ _EXPORTS = {
     "_formats.decoder_file": ["load_decoder", "save_decoder"],
     "_reports.audit_report": ["AuditReport"],
     "_runtime.progress": ["Progress"],
-    "search._interrupted": ["Interrupted"],
+    "search._run": ["Interrupted"],
     "_formats.files": ["load", "save"],
     "_formats.options": ["FileFormatError"],
     "_estimators.costing": ["Costing"],
@@ -124,9 +124,9 @@ _EXPORTS = {
     "_generators.random_codes": ["random_dense", "random_sparse"],
     "_plots": ["plot_audit", "plot_diagnosis", "plot_frontier"],
     "search._assign": ["assign"],
-    "search._design.entry": ["design"],
-    "search._design.extend": ["extend"],
-    "search._design.frontier": ["FrontierPoint", "frontier"],
+    "search._design": ["design"],
+    "search._extend": ["extend"],
+    "search._frontier": ["FrontierPoint", "frontier"],
     "search._likeness.discriminant": ["discriminant"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -1,22 +1,20 @@
 """The three search methods, on their own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from codebooks._checks.validation import resolve_classes
+from codebooks._checks.validation import check_count
 from codebooks._codebook.codebook import Codebook, as_codebook
-from codebooks._codebook.space import Space
-from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._runtime.progress import ProgressCallback
 from codebooks._types import Classes, Seed
 from codebooks.search._engines import tabu as tabu_search
-from codebooks.search._engines.run import Budget, Candidate, Run
 from codebooks.search._engines.starts import random_start
-
-MAX_EXACT_CLASSES = 10
+from codebooks.search._request import Request
+from codebooks.search._run import Budget, Candidate, Run
+from codebooks.search._strategies import few_classes
 
 
 @dataclass(frozen=True)
@@ -183,7 +181,7 @@ def cpsat(
         from codebooks.search._engines.cpsat import all_columns, neighbourhoods, orbits
 
         orbits.search_orbits(run, run.budget.effort)
-        if run.space.n_classes <= MAX_EXACT_CLASSES:
+        if run.space.n_classes <= few_classes.MOST_CLASSES:
             all_columns.select_columns(run, 5 * run.budget.effort)
         else:
             neighbourhoods.search_neighbourhoods(run, run.best or first, 1.5 * run.budget.effort)
@@ -202,30 +200,30 @@ def _search(
     start: Codebook | ArrayLike | None,
     budget: Budget,
 ) -> SearchResult:
-    n_classes, labels = resolve_classes(classes)
-    space = Space(n_classes)
-    run = Run(space, space.check_length(length), budget)
+    request = replace(Request.checked(classes, check_count("length", length)), method=name)
+    if request.labels is None and isinstance(start, Codebook) and start.is_labelled:
+        request = replace(request, labels=start.classes)
+    run, space = Run(request, budget), request.space
     if not tabu_search.fits(space, run.length):
         raise ValueError(
             f"{name} takes at most {tabu_search.MAX_CLASSES:,} classes and "
-            f"{tabu_search.MAX_CELLS // 2:,} entries, not {n_classes:,} x {run.length:,}: "
+            f"{tabu_search.MAX_CELLS // 2:,} entries, not {space.n_classes:,} x {run.length:,}: "
             "use design"
         )
     random = run.measure(random_start(space, run.length, budget.rng), ("random start",))
     first = random if start is None else _given_start(as_codebook(start), run)
-    if labels is None and isinstance(start, Codebook) and start.is_labelled:
-        labels = start.classes
     # A start whose rows coincide is no answer, but the search may still begin there.
     run.offer(first if first.row_distance else random)
-    with run.interruptible(name, labels):
+    with run.interruptible():
         method(run, first)
-    reason: Literal["budget", "time_limit"] = "time_limit" if budget.timed_out else "budget"
+    deadline = budget.deadline
+    reason: Literal["budget", "time_limit"] = "time_limit" if deadline.has_fired else "budget"
     return SearchResult(
-        codebook=run.codebook(name, labels),
+        codebook=run.codebook(),
         upper_bound=run.bound.value,
         is_optimal=not run.has_gap,
         stop_reason=reason if run.has_gap else "optimal",
-        runtime=budget.elapsed,
+        runtime=deadline.elapsed,
     )
 
 
@@ -234,6 +232,4 @@ def _given_start(book: Codebook, run: Run) -> Candidate:
         raise ValueError(f"start must be a binary codebook, not a {book.kind} one")
     if book.matrix.shape != (size := (run.space.n_classes, run.length)):
         raise ValueError(f"start must have the shape {size}, not {book.matrix.shape}")
-    entries = book.matrix.copy()
-    make_trainable(entries, run.space, run.budget.rng)
-    return run.measure(entries, ("given start",))
+    return run.mended(book.matrix.copy(), ("given start",))

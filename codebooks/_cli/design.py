@@ -20,7 +20,7 @@ from codebooks._cli.streams import (
 from codebooks._codebook.codebook import Codebook
 from codebooks._formats.options import ReadOptions
 from codebooks._types import Labels
-from codebooks.search._interrupted import Interrupted
+from codebooks.search._run import Interrupted
 
 
 class Search(enum.StrEnum):

@@ -14,7 +14,6 @@ from codebooks._checks.validation import (
     check_count,
     check_labels,
     check_real,
-    column_support,
 )
 from codebooks._codebook.codebook import Codebook, as_codebook
 from codebooks._codebook.space import Space
@@ -22,10 +21,11 @@ from codebooks._estimators.inputs.samples import positions
 from codebooks._learning.regression import ClassMeans
 from codebooks._types import Array, Labels
 from codebooks.search._assign import assign
-from codebooks.search._design.entry import design
-from codebooks.search._design.shortest import usual_length
-from codebooks.search._engines.run import Budget
-from codebooks.search._likeness.follow import follow
+from codebooks.search._constructions.binary import usual_length
+from codebooks.search._design import design
+from codebooks.search._driver import solve
+from codebooks.search._request import Likeness, Request
+from codebooks.search._run import Budget
 
 # Up to here, the best code has no words to spare for a class to choose among.
 _MOST_WITHOUT_FREEDOM = 16
@@ -106,18 +106,15 @@ def _has_freedom(k: int, size: _Size, share: float) -> bool:
 def _followed(
     labels: Labels, size: _Size, means: ClassMeans, share: float, seed: int, threads: int
 ) -> Codebook:
-    n_classes, alphabet = len(labels), size.alphabet
-    space = Space(n_classes, alphabet, column_support(n_classes, size.density, alphabet))
-    budget = Budget.checked(1.0, None, seed, threads, None)
-    return follow(
-        space,
+    request = Request.checked(
+        len(labels),
         size.length,
-        budget,
-        None,
-        embedding=means.points,
         distance=size.distance,
-        share=share,
+        alphabet=size.alphabet,
+        density=size.density,
+        likeness=Likeness("embedding", means.points, share),
     )
+    return solve(request, Budget.checked(1.0, None, seed, threads, None))
 
 
 def _generated(generator: Any, labels: Labels, length: int | None, **offered: Any) -> Any:

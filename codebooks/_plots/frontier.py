@@ -18,7 +18,7 @@ from codebooks._plots.canvas import (
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from codebooks.search._design.frontier import FrontierPoint
+    from codebooks.search._frontier import FrontierPoint
 
 
 def plot_frontier(

@@ -4,7 +4,7 @@ import numpy as np
 
 from codebooks._runtime.jit import inline, kernel, random_below, random_state
 from codebooks._types import Array
-from codebooks.search._engines.run import MILLISECOND, Candidate, Run
+from codebooks.search._run import MILLISECOND, Candidate, Run
 
 _CHUNK = 25 * MILLISECOND
 # Each step of distance divides a pair's penalty by this, so the closest pairs count most.

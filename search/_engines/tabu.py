@@ -13,7 +13,7 @@ from codebooks._runtime.threads import map_in_order
 from codebooks._types import Array
 from codebooks.search._engines import tabu_kernels as kernels
 from codebooks.search._engines.renamings import column_tables
-from codebooks.search._engines.run import MILLISECOND, Candidate, Run
+from codebooks.search._run import MILLISECOND, Candidate, Run
 
 if TYPE_CHECKING:
     from codebooks.search._engines.swaps import SwapLane

@@ -16,10 +16,10 @@ from codebooks._codebook.space import Space
 from codebooks._distance.columns import one_sided, problem_key, transposed
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._types import Array
-from codebooks.search._engines.run import Run
 from codebooks.search._likeness.floor_kernel import LEFT_OUT
 from codebooks.search._likeness.symbols import as_entries, symbol_quotas, unseen_variant
 from codebooks.search._likeness.tables import read_similarity
+from codebooks.search._run import Run
 
 # A column that separates a pair leaves this share of the pair's need.
 _LEFT = 0.7

@@ -13,9 +13,16 @@ from codebooks._distance.pairs import least_distance
 
 
 def extended_space(
-    book: Codebook, added: int, columns: int, weight: int | None, balanced: bool | None
+    book: Codebook,
+    added: int,
+    columns: int,
+    weight: int | None,
+    balanced: bool | None,
+    is_guided: bool,
 ) -> Space:
-    """A constraint that is None is kept if the codebook was designed with it, and still has it."""
+    """`is_guided` says that scores or confusions will choose the new entries."""
+    if weight is None:
+        weight = bool(_has_weight_to_keep(book, added, columns, is_guided))
     support = _support(book, added, columns) if book.kind == "ternary" else None
     space = Space(book.n_classes + added, book.alphabet, support)
     return replace(
@@ -60,16 +67,29 @@ def _is_balanced(book: Codebook, balanced: bool | None) -> bool:
     return is_even
 
 
-def _weight(book: Codebook, added: int, columns: int, weight: int | None) -> int | None:
-    if not (book.provenance.get("weight") if weight is None else weight is not False):
+def _has_weight_to_keep(book: Codebook, added: int, columns: int, is_guided: bool) -> bool:
+    """Rows that share a weight keep it, unless it is known to be a mere side effect."""
+    weights, n, record = (book.matrix > 0).sum(axis=1), book.length, book.provenance
+    if book.kind != "binary" or np.ptp(weights):
+        return False
+    if "weight" in record:
+        return True
+    if weights[0] in (1, n - 1):
+        # One against all can stay so only with a column for each class.
+        return book.n_classes + added == n + columns and not is_guided and weights[0] == 1
+    # Our own codes with few rows have about half ones, and sometimes all rows have as many.
+    is_like_hadamard = book.n_classes <= 2 * n and (n - 2 * weights[0]) ** 2 <= n
+    return not (is_like_hadamard and record.get("method", "select") != "select")
+
+
+def _weight(book: Codebook, added: int, columns: int, weight: int) -> int | None:
+    if weight is False:
         return None
     weights = (book.matrix > 0).sum(axis=1)
     lightest, heaviest = int(weights.min()), int(weights.max())
-    if weight is None and (book.kind != "binary" or lightest < heaviest):
-        return None
     if book.kind != "binary":
         raise ValueError(f"weight={weight} needs a binary codebook, not a {book.kind} one")
-    wanted = heaviest if weight is None or weight is True else check_count("weight", weight)
+    wanted = heaviest if weight is True else check_count("weight", weight)
     if not heaviest <= wanted <= lightest + columns:
         have = f"{lightest} to {heaviest}" if lightest < heaviest else f"{lightest}"
         advice = f"pass weight={min(max(wanted, heaviest), lightest + columns)}"

@@ -7,9 +7,10 @@ from codebooks._distance import pairs
 from codebooks._distance.packed import Packed
 from codebooks._generators.algebra.fields import field, prime_power
 from codebooks._types import Array
-from codebooks.search._engines.run import Budget
+from codebooks.search._run import Run
 
 _CANDIDATES = 4096
+_MOST_ENTRIES = 2**22
 _MAX_COMPLETED_LENGTH = 1024
 _STARTS = 64
 _ITERATIONS = 400
@@ -17,14 +18,17 @@ _MULTIPLICATIONS = 2**31
 _UNIT = 2**16
 
 
-def new_rows(old: Array, space: Space, budget: Budget) -> Array:
+def new_rows(old: Array, run: Run) -> Array:
     """Return the rows that the space lacks, each the farthest candidate from the rows before it."""
+    space, budget = run.space, run.budget
     rows, kind, length = old, space.kind, old.shape[1]
     planes = (space.alphabet - 1).bit_length()
     # A word with its complement leaves every column as even as it was.
     is_paired = space.balanced and kind == "binary" and space.weight in (None, length / 2)
     while (missing := space.n_classes - len(rows)) > 0:
-        size = max(4 * missing, min(int(_CANDIDATES * budget.effort), 2**24 // length), 64)
+        has_time = run.report("choosing new rows", 1 - missing / (space.n_classes - len(old)))
+        affordable = min(int(_CANDIDATES * budget.effort * has_time), _MOST_ENTRIES // length)
+        size = max(4 * missing, affordable, 64)
         candidates = _candidates(space, rows, size, budget.rng)
         code, known = Packed.of(candidates, kind, planes), Packed.of(rows, kind, planes)
         gaps = pairs.nearest(known, code, budget.n_jobs)[1]

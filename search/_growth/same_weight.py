@@ -1,7 +1,4 @@
-"""Keep a codebook's weight in `extend`, and warn where it is lost."""
-
-import warnings
-from dataclasses import replace
+"""Keep a codebook's weight in `extend`."""
 
 import numpy as np
 
@@ -11,13 +8,16 @@ from codebooks._distance import pairs
 from codebooks._distance.packed import Packed
 from codebooks._distance.pairs import least_distance
 from codebooks._types import Array
-from codebooks.search._constrained import power_sums, weight as constant_weight
-from codebooks.search._constrained.choosing import pool_size
-from codebooks.search._constrained.parents import LARGEST_POWER_SUM_DISTANCE, catalogued
+from codebooks.search._constructions import power_sums
+from codebooks.search._constructions.choosing import pool_size
+from codebooks.search._constructions.weight_codes import LARGEST_POWER_SUM_DISTANCE, catalogued
 from codebooks.search._engines.packing import code, live_search
-from codebooks.search._engines.run import Budget, Run
 from codebooks.search._engines.starts import mend_columns
 from codebooks.search._growth.new_rows import new_rows
+from codebooks.search._request import Request
+from codebooks.search._run import MILLISECOND, Run
+
+_SEARCH_WORK = 200 * MILLISECOND
 
 
 def starts(book: Codebook, run: Run) -> list[Array]:
@@ -28,10 +28,10 @@ def starts(book: Codebook, run: Run) -> list[Array]:
         return [signs]
     # A heavy code is the complement of a light one.
     sign = 1 if signs[0].sum() <= 0 else -1
-    found = [sign * (2 * _filled(signs == sign, added, budget).astype(np.int8) - 1)]
+    found = [sign * (2 * _filled(signs == sign, added, run).astype(np.int8) - 1)]
     is_pure = least_distance(found[0], "binary") >= least_distance(signs, "binary")
     if space.balanced or not is_pure:
-        found.append(np.vstack([signs, new_rows(signs, space, budget)]))
+        found.append(np.vstack([signs, new_rows(signs, run)]))
     for entries in found:
         mend_columns(entries, budget.rng, book.n_classes)
     return found
@@ -42,39 +42,40 @@ def _widened(old: Array, run: Run) -> Array:
     columns, lacks = run.length - old.shape[1], run.space.weight - (old > 0).sum(axis=1)
     tail = run.budget.rng.permuted(np.arange(columns) < lacks[:, None], axis=1)
     # Distances add across blocks, so a tail that is a good code itself is a good start.
-    if lacks.min() == lacks.max() > 0 and (space := Space(len(old), weight=lacks[0])).allows(
-        columns
-    ):
-        inner = Run(space, columns, replace(run.budget, progress=None))
-        constant_weight.maximise_rows(inner)
+    space = Space(len(old), weight=int(lacks[0]))
+    if lacks.min() == lacks.max() > 0 and space.allows(columns):
+        inner = run.part(Request(space, columns))
+        inner.raise_rows()
         tail = tail if inner.best is None else inner.best.entries > 0
     return np.hstack([old, 2 * tail.astype(np.int8) - 1])
 
 
-def _filled(bits: Array, count: int, budget: Budget) -> Array:
+def _filled(bits: Array, count: int, run: Run) -> Array:
     """Add words at the rows' own distance while there are any, and then at smaller ones."""
     size = len(bits) + count
     distance = max(2, least_distance(2 * bits.astype(np.int8) - 1, "binary"))
     while len(bits) < size:
-        spare = _spare_words(bits, distance, size - len(bits), budget)
+        spare = _spare_words(bits, distance, size - len(bits), run)
         bits, distance = np.vstack([bits, _lightest(spare, bits, size - len(bits))]), distance - 2
     return bits
 
 
-def _spare_words(bits: Array, distance: int, wanted: int, budget: Budget) -> Array:
+def _spare_words(bits: Array, distance: int, wanted: int, run: Run) -> Array:
     """Find words so far from the rows and each other, first in the codes that `design` cuts."""
-    shape, rng = code.Shape(bits.shape[1], distance, int(bits[0].sum())), budget.rng
+    shape, rng = code.Shape(bits.shape[1], distance, int(bits[0].sum())), run.budget.rng
     found = [bits[:0]]
-    if parent := catalogued(*shape):
-        found.append(_far_from(parent.words, bits, distance))
+    if known := catalogued(*shape):
+        found.append(_far_from(known.words, bits, distance))
     if len(found[-1]) < wanted and distance <= LARGEST_POWER_SUM_DISTANCE:
         words = power_sums.words(*shape, wanted, 2 * pool_size(len(bits) + wanted), rng)
         found.append(_far_from(words, bits, distance))
-    if max(map(len, found)) < wanted and live_search.fits(shape) and budget.has_time():
+    if max(map(len, found)) < wanted and live_search.fits(shape):
         masks = bits @ (1 << np.arange(shape.length))
-        found.append(
-            code.unpacked(code.completion(shape, masks, budget.work(200), rng), shape.length)
-        )
+        # Even with no effort, the search packs words greedily.
+        for work in run.chunks("seeking spare words", run.budget.work(200) or 1, _SEARCH_WORK):
+            found.append(code.unpacked(code.completion(shape, masks, work, rng), shape.length))
+            if len(found[-1]) >= wanted:
+                break
     return rng.permutation(max(found, key=len))
 
 
@@ -93,26 +94,3 @@ def _lightest(words: Array, bits: Array, count: int) -> Array:
         chosen.append(words[order])
         loads, words = loads + chosen[-1].sum(axis=0), np.delete(words, order, axis=0)
     return np.vstack(chosen)
-
-
-def warn_of_losses(book: Codebook, grown: Codebook) -> None:
-    """Warn if a panel, whose rows have one small weight, has lost that weight or some distance."""
-    if book.kind != "binary":
-        return
-    before, after = (set((each.matrix > 0).sum(axis=1).tolist()) for each in (book, grown))
-    if len(before) > 1 or not 1 < min(before) < book.length // 2:
-        return
-    distance = grown.provenance["row_distance"]
-    if len(after) > 1:
-        message = (
-            f"every old row has {min(before)} ones, but the rows now have {min(after)} to "
-            f"{max(after)}: pass weight=True to keep one weight, or weight=False to allow this"
-        )
-    elif distance < (old_distance := least_distance(book.matrix, book.kind)):
-        message = (
-            f"the row distance fell from {old_distance} to {distance}, as no room was found for "
-            "the new rows: design them together with the others, or use more columns"
-        )
-    else:
-        return
-    warnings.warn(message, stacklevel=3)

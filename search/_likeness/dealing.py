@@ -12,12 +12,10 @@ from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._types import Array
 from codebooks.search._assign import best_order
-from codebooks.search._design.building import binary
-from codebooks.search._design.dispatch import maximise_columns, maximise_rows
-from codebooks.search._design.shortest import planned_distance
-from codebooks.search._engines.run import Candidate, Run
+from codebooks.search._constructions.binary import planned_distance, planner
 from codebooks.search._likeness.axes import decorrelated, directions_of
 from codebooks.search._likeness.cuts import hyperplane_margins
+from codebooks.search._run import Candidate, Run
 
 _STAGE = "dealing out codewords"
 _MOST_ANNEALED = 2048
@@ -52,17 +50,15 @@ def deal(run: Run, points: Array, floor: int) -> Candidate | None:
 
 def _record_code(run: Run, floor: int) -> Candidate | None:
     """Search as `design` does without the classes, from the same seed."""
-    budget = run.budget
-    rng = budget.rng if budget.seed is None else np.random.default_rng(budget.seed)
-    record = Run(run.space, run.length, replace(budget, rng=rng), run.column_floor)
-    maximise_rows(record, floor)
-    maximise_columns(record)
-    budget.has_time()  # note a time limit that fired in the copy
+    record = run.part(replace(run.request, likeness=None), goal=floor)
+    record.budget = record.budget.restarted()
+    record.raise_rows()
+    record.raise_columns()
     return record.best
 
 
 def _planned_words(n_words: int, length: int, run: Run) -> tuple[Array, int, str]:
-    plan = binary.planner(n_words, length).plan(length)
+    plan = planner(n_words, length).plan(length)
     return (*assemble(plan, Space(n_words), run.budget.rng, 0), str(plan))
 
 

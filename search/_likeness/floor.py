@@ -7,10 +7,10 @@ from codebooks._distance.columns import problem_key, transposed
 from codebooks._distance.pairs import least_distance
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
-from codebooks.search._engines.run import MILLISECOND, Run
 from codebooks.search._likeness.axes import neighbourhoods
 from codebooks.search._likeness.floor_kernel import take_turns
 from codebooks.search._likeness.symbols import as_entries, symbol_quotas, unseen_variant
+from codebooks.search._run import MILLISECOND, Run
 
 _WORK_PER_CALL = 20 * MILLISECOND
 _MILLISECONDS, _MILLISECONDS_PER_CLASS = 300, 0.25

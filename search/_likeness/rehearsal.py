@@ -11,9 +11,9 @@ import numpy as np
 
 from codebooks._runtime.threads import map_in_order
 from codebooks._types import Array
-from codebooks.search._engines.run import Run
 from codebooks.search._likeness.axes import decorrelated, directions_of, neighbourhoods
 from codebooks.search._likeness.relaxed import relaxation_of
+from codebooks.search._run import Run
 
 # A sample's standard deviation, as a share of the usual gap between neighbouring classes.
 _SCATTER = 0.22

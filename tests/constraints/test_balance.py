@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks.search._constrained.choosing import even_choice
+from codebooks.search._constructions.choosing import even_choice
 
 
 def is_even(book):

@@ -8,7 +8,7 @@ import pytest
 
 import codebooks as cb
 from codebooks._codebook.space import Space
-from codebooks.search._constrained import power_sums
+from codebooks.search._constructions import power_sums
 from codebooks.search._engines.swaps import SwapLane
 
 
@@ -132,13 +132,44 @@ def test_a_design_leaves_room_for_blank_words(k, added, length, weight):
     assert naive.row_distance(grown.matrix) == naive.row_distance(book.matrix)
 
 
-def test_a_panel_from_a_file_keeps_its_weight_on_request(tmp_path):
-    shuffled = cb.design(110, 16, weight=4).matrix[:, np.random.default_rng(0).permutation(16)]
+@pytest.mark.parametrize(
+    ("k", "added", "length", "weight"),
+    [(110, 30, 16, 4), (100, 10, 16, 12), (11, 3, 8, 4), (20, 9, 16, 8), (30, 6, 9, 2)],
+)
+def test_a_panel_from_a_file_keeps_its_weight(k, added, length, weight, tmp_path):
+    designed = cb.design(k, length, weight=weight, effort=0).matrix
+    shuffled = designed[:, np.random.default_rng(0).permutation(length)]
     cb.save(cb.Codebook(shuffled), tmp_path / "panel.csv")
     panel = cb.load(tmp_path / "panel.csv")
-    grown = cb.extend(panel, classes=30, weight=True)
-    assert (weights(grown), naive.row_distance(grown.matrix)) == ({4}, 4)
-    assert weights(cb.extend(panel, classes=30, effort=0.01)) != {4}
+    grown = cb.extend(panel, classes=added, effort=0.1)
+    assert weights(grown) == {weight}
+    assert naive.row_distance(grown.matrix) == naive.row_distance(designed)
+    assert weights(cb.extend(panel, classes=added + 3, weight=False, effort=0.01)) != {weight}
+    with pytest.raises(ValueError, match="or weight=False to let the weights differ"):
+        cb.extend(panel, columns=4)
+
+
+def test_a_full_panel_keeps_its_weight_and_says_what_that_cost():
+    panel = cb.design(14, 8, weight=4).matrix
+    with pytest.warns(UserWarning, match="fell from 4 to 2"):
+        assert weights(cb.extend(panel, classes=2, effort=0.01)) == {4}
+
+
+@pytest.mark.parametrize("book", [cb.one_vs_all(6), np.eye(6)])
+def test_one_against_all_stays_so_only_with_a_column_for_each_new_class(book):
+    assert weights(cb.extend(book, classes=2, columns=2, effort=0.01)) == {1}
+    assert naive.row_distance(cb.extend(book, classes=2, effort=0.01).matrix) == 2
+    assert naive.row_distance(cb.extend(book, columns=6, effort=0.1).matrix) >= 5
+    assert cb.extend(book, columns=2, similarity=np.eye(6)[::-1]).length == 8
+
+
+def test_a_weight_that_nobody_asked_for_binds_no_extension():
+    rows = cb.hadamard(16, 15).matrix
+    signs = (rows * rows[0])[1:11]  # every row has seven ones
+    made_here = cb.Codebook(signs, provenance={"method": "hadamard"})
+    assert cb.row_distance(cb.extend(made_here, classes=6)) == 8
+    # A file forgets its origin, so a design shares a weight only if it was asked to.
+    assert all(len(weights(cb.design(4, 7 - seed % 3, seed=seed))) > 1 for seed in range(30))
 
 
 def test_new_columns_need_a_larger_weight_or_none():

@@ -14,8 +14,8 @@ from training_aids import Recorder, blobs
 import codebooks as cb
 from codebooks._learning.regression import ClassMeans
 from codebooks._learning.samples import features_of
-from codebooks.search._engines.run import Budget
 from codebooks.search._likeness.whitening import whitened_means
+from codebooks.search._run import Budget
 
 X, y = blobs(40, 24, spread=4, n_features=10)
 TRAIN, TEST = (X[::2], y[::2]), (X[1::2], y[1::2])

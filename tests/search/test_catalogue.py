@@ -9,7 +9,7 @@ from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.field_codes import is_projective
 from codebooks._generators.algebra.fields import field
 from codebooks.search._catalogue import store
-from codebooks.search._design.shortest import planned_distance
+from codebooks.search._constructions.binary import planned_distance
 
 ENTRIES = [entry for alphabet in store.ALPHABETS for entry in store.shipped(alphabet)]
 

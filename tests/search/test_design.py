@@ -6,8 +6,8 @@ import pytest
 
 import codebooks as cb
 from codebooks._generators.families import sparse
-from codebooks.search._design.building.q_ary import field_plans
-from codebooks.search._engines.run import Run
+from codebooks.search._constructions.q_ary import field_plans
+from codebooks.search._run import Run
 
 
 @pytest.mark.parametrize(

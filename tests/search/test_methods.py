@@ -11,8 +11,9 @@ from codebooks.search._engines import tabu
 from codebooks.search._engines.cpsat import all_columns, orbits
 from codebooks.search._engines.cpsat.pool import Pool
 from codebooks.search._engines.cpsat.symmetries import layouts
-from codebooks.search._engines.run import Budget, Run
 from codebooks.search._engines.starts import random_start
+from codebooks.search._request import Request
+from codebooks.search._run import Budget, Run
 
 METHODS = [cb.search.tabu, cb.search.hill_climb, cb.search.cpsat]
 
@@ -85,7 +86,7 @@ def test_cpsat_proves_the_brute_force_optimum_without_our_bound(length):
     optimum = (
         separated[np.array(list(combinations(range(15), length)))].sum(axis=1).min(axis=1).max()
     )
-    run = Run(Space(5), length, Budget.checked(1, None, 0, 1, None))
+    run = Run(Request(Space(5), length), Budget.checked(1, None, 0, 1, None))
     run.bound = cb.Bound(length, "trivial")
     all_columns.select_columns(run, 5)
     assert (run.row_distance, run.bound) == (optimum, cb.Bound(optimum, "CP-SAT"))

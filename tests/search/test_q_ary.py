@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks.search._design.building.q_ary import exact_plan
-from codebooks.search._design.shortest import planned_distance
+from codebooks.search._constructions.binary import planned_distance
+from codebooks.search._constructions.q_ary import exact_plan
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from codebooks._distance.columns import problem_key
 from codebooks._generators.assembly.fresh_columns import all_splits
 from codebooks._types import Array
 from codebooks.search._engines.cpsat.solver import SOLVED, solve
-from codebooks.search._engines.run import Run
+from codebooks.search._run import Run
 
 
 def select_columns(run: Run, seconds: float) -> None:

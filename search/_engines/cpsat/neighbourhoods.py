@@ -8,7 +8,7 @@ from codebooks._distance.packed import Packed
 from codebooks._distance.pairs import scan
 from codebooks._types import Array
 from codebooks.search._engines.cpsat.solver import SOLVED, solve
-from codebooks.search._engines.run import Candidate, Run
+from codebooks.search._run import Candidate, Run
 
 _NEIGHBOURHOOD_SECONDS = 0.02
 _FREE_IN_A_ROW = 200

@@ -14,8 +14,8 @@ from codebooks._types import Array
 from codebooks.search._engines.cpsat.pool import Pool
 from codebooks.search._engines.cpsat.solver import SOLVED, solve
 from codebooks.search._engines.cpsat.symmetries import Layout, Symmetry, layouts
-from codebooks.search._engines.run import Run
 from codebooks.search._engines.starts import mend_columns
+from codebooks.search._run import Run
 
 _STAGE = "CP-SAT, choosing orbits of columns"
 _SECONDS_PER_MODEL = 0.06
@@ -23,7 +23,7 @@ _SECONDS_PER_MODEL = 0.06
 
 def search_orbits(run: Run, seconds: float, goal: int | None = None) -> None:
     """Try one symmetry after another, the most promising first, and offer the run each gain."""
-    weight, rng = run.light_weight, run.budget.rng
+    weight, rng = run.light_weight or None, run.budget.rng
     kinds = layouts(run.space.n_classes, run.length, weight)
     streams = [kind.symmetries(rng) for kind in kinds]
     hopes = np.array([_hope(kind, run) for kind in kinds]).clip(max=goal or run.bound.value)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from ortools.sat.python import cp_model
 
-from codebooks.search._engines.run import Run
+from codebooks.search._run import Run
 
 SOLVED = (cp_model.OPTIMAL, cp_model.FEASIBLE)
 

@@ -1,24 +1,18 @@
 """`design`: the best codebook known for a size."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
 
 from numpy.typing import ArrayLike
 
-from codebooks._checks.validation import check_count, resolve_classes
 from codebooks._codebook.codebook import Codebook
 from codebooks._runtime.progress import ProgressCallback
 from codebooks._types import Classes, Seed
-from codebooks.search._design.dispatch import maximise_columns, maximise_rows
-from codebooks.search._design.refusals import (
-    checked_length,
-    checked_space,
-    refuse_impossible,
-    refuse_shortfall,
-    refuse_without_lengths,
-)
-from codebooks.search._design.shortest import is_planned, shortest, usual_length, usual_run
-from codebooks.search._engines.run import Budget, Run
+from codebooks.search._driver import solve
+from codebooks.search._request import Likeness, Request
+from codebooks.search._run import Budget
+
+# This was a package. With a path, pickle may still ask `_stored_names` for what it held.
+__path__: list[str] = []
 
 
 def design(
@@ -116,39 +110,16 @@ def design(
     >>> design(140, distance=4, weight=4).length
     16
     """
-    n_classes, labels = resolve_classes(classes)
-    space = checked_space(n_classes, alphabet, density, weight, balanced)
     budget = Budget.checked(effort, time_limit, seed, n_jobs, progress)
-    floor = (
-        1 if column_distance is None else max(1, check_count("column_distance", column_distance, 0))
+    request = Request.checked(
+        classes,
+        length,
+        distance=distance,
+        column_distance=column_distance,
+        alphabet=alphabet,
+        density=density,
+        weight=weight,
+        balanced=balanced,
+        likeness=Likeness.among(embedding=embedding, similarity=similarity, hierarchy=hierarchy),
     )
-    distance = None if distance is None else check_count("distance", distance)
-    length = None if length is None else checked_length(space, length)
-    refuse_without_lengths(space)
-    likeness: dict[str, Any] = {
-        "embedding": embedding,
-        "similarity": similarity,
-        "hierarchy": hierarchy,
-    }
-    if any(given is not None for given in likeness.values()):
-        from codebooks.search._likeness.follow import follow
-
-        return follow(
-            space, length, budget, labels, distance=distance, column_distance=floor, **likeness
-        )
-    if length is None and distance is None and is_planned(space):
-        length = space.check_length(usual_length(space))
-    if length is not None:
-        run = Run(space, length, budget, floor)
-        refuse_impossible(run, distance or 1)
-    elif distance is not None:
-        run = shortest(space, distance, budget, floor, labels)
-    else:
-        run = usual_run(space, budget, floor, labels)
-    with run.interruptible("design", labels):
-        # The hunt for a length spends little on a construction's columns: give it another turn.
-        if length is not None or is_planned(space):
-            maximise_rows(run)
-        maximise_columns(run)
-    refuse_shortfall(run, distance or 1)
-    return run.codebook("design", labels)
+    return solve(request, budget)

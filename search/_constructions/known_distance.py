@@ -1,8 +1,8 @@
 """The row distance that `design` is known to reach, without building anything."""
 
 from codebooks._codebook.space import Space
-from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH, of_one_weight
-from codebooks.search._design.building import binary
+from codebooks.search._catalogue.store import of_one_weight
+from codebooks.search._constructions.binary import is_catalogued, planner
 
 
 def known_distance(n_classes: int, length: int, weight: int | None) -> int | None:
@@ -18,6 +18,6 @@ def known_distance(n_classes: int, length: int, weight: int | None) -> int | Non
         entries = (of_one_weight().get(shape) for shape in shapes)
         return next((e.distance for e in entries if e and e.size >= n_classes), None)
     # Where different columns are scarce, a plan repeats some and loses distance in the repair.
-    if n_classes > 2**MAX_DIMENSION or length > min(MAX_LENGTH, space.most_columns // 8):
+    if not is_catalogued(n_classes, length) or length > space.most_columns // 8:
         return None
-    return min(binary.planner(n_classes, length).distance(length), space.row_bound(length).value)
+    return min(planner(n_classes, length).distance(length), space.row_bound(length).value)

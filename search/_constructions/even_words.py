@@ -1,6 +1,6 @@
-"""Choose words of a binary code that split every column evenly.
+"""Make every column even: choose words of a binary code that are, or change entries.
 
-A word and its complement do. So does any coset of a linear code that has no column of zeros.
+A word and its complement are even together. So is a coset of a linear code with no zero column.
 """
 
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from codebooks._bounds.rows import shortest_length
+from codebooks._codebook.space import Space, side_sizes
 from codebooks._distance.low_rank import span
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.linear import LinearCode, dependencies, transform
@@ -90,3 +91,28 @@ def _light_subcode(basis: Array, dimension: int) -> tuple[Array, int]:
         )
         weights = LinearCode.from_rows(basis).weights()
     return basis.astype(np.uint8), int(weights.max())
+
+
+def evened(entries: Array, space: Space, rng: np.random.Generator, first_row: int = 0) -> Array:
+    """Move classes from each column's largest side to its smallest, until the sides are even.
+
+    The rows that have changed least so far move first, so that no pair loses much distance.
+    """
+    entries, changes = entries.copy(), rng.random(len(entries))
+    symbols = np.arange(space.alphabet) if space.kind == "q-ary" else np.array([-1, 1])
+    for column, sizes in zip(
+        entries.T, side_sizes(entries, space.kind, space.alphabet), strict=True
+    ):
+        # The larger shares go to the sides that already hold the most.
+        share, larger = divmod(sizes.sum(), len(sizes))
+        surplus = (
+            sizes - share - (np.argsort(np.argsort(-sizes, kind="stable"), kind="stable") < larger)
+        )
+        leaving = [np.empty(0, dtype=np.intp)]
+        for side in np.flatnonzero(surplus > 0):
+            rows = first_row + np.flatnonzero(column[first_row:] == symbols[side])
+            leaving.append(rows[np.argsort(changes[rows], kind="stable")[: surplus[side]]])
+        moved = np.concatenate(leaving)
+        column[moved] = rng.permutation(np.repeat(symbols, (-surplus).clip(0)))[: len(moved)]
+        changes[moved] += 1
+    return entries

@@ -4,9 +4,11 @@ import numpy as np
 
 from codebooks._generators.assembly.arrange import Arrangement
 from codebooks._types import Array
+from codebooks.search._run import MILLISECOND, Run
 
 _MAX_ARRANGED_LENGTH = 1024
 MAX_ARRANGED_ENTRIES = 2**24
+_ARRANGING_CHUNK = 60 * MILLISECOND
 _STEP_WORK = 25_000
 _BARRED = 2**20
 
@@ -16,14 +18,16 @@ def pool_size(count: int) -> int:
     return count + count // 2 + 512
 
 
-def spread_choice(pool: Array, count: int, goal: int, work: int, rng: np.random.Generator) -> Array:
+def spread_choice(pool: Array, count: int, goal: int, work: int, run: Run) -> Array:
     """Choose rows whose columns are up to `goal` from each other and from a constant one."""
-    length = pool.shape[1]
+    length, rng = pool.shape[1], run.budget.rng
     if not work or length > _MAX_ARRANGED_LENGTH or pool.size > MAX_ARRANGED_ENTRIES:
         return pool[:count]
     signs = 2 * pool.astype(np.int8) - 1
     arrangement = Arrangement(signs, count, np.array([[0, length, len(pool)]]), rng, True)
-    arrangement.improve(work, goal)
+    for chunk in run.chunks("choosing codewords", work, _ARRANGING_CHUNK):
+        if arrangement.improve(chunk, goal):
+            break
     return (arrangement.signs > 0).astype(pool.dtype)
 
 

@@ -5,7 +5,7 @@ Here the weight is at most half the length.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,11 +14,10 @@ from codebooks._codebook.space import Space
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._types import Array
 from codebooks.search._catalogue.store import of_one_weight
-from codebooks.search._constrained import power_sums
-from codebooks.search._constrained.choosing import pool_size
-from codebooks.search._design.building import binary, stages
-from codebooks.search._engines.packing.code import InvariantCode, unpacked
-from codebooks.search._engines.run import Run
+from codebooks.search._constructions import binary, power_sums
+from codebooks.search._constructions.choosing import pool_size
+from codebooks.search._request import Request
+from codebooks.search._run import Run
 
 LARGEST_POWER_SUM_DISTANCE = 10
 _MAX_SLICED_ENTRIES = 2**23
@@ -27,21 +26,15 @@ _TRANSLATIONS = 48
 
 
 @dataclass(frozen=True)
-class Parent:
+class WeightCode:
     """Words of one weight, as rows of booleans, that are at least `distance` apart."""
 
     name: str
     distance: int
     words: Array
 
-    @classmethod
-    def of_code(cls, code: InvariantCode, source: str, length: int) -> "Parent":
-        n, distance, weight = code.shape
-        name = f"({n}, {len(code)}, {distance}) code of weight {weight} from {source}"
-        return cls(name, distance, unpacked(code.words, length))
 
-
-def catalogued(length: int, distance: int, weight: int, least: int = 1) -> Parent | None:
+def catalogued(length: int, distance: int, weight: int, least: int = 1) -> WeightCode | None:
     """Return the catalogue's largest code that fits, padded with columns of zeros."""
     entries = [
         entry
@@ -53,25 +46,25 @@ def catalogued(length: int, distance: int, weight: int, least: int = 1) -> Paren
         return None
     words = np.pad(entry.code().words(), ((0, 0), (0, length - entry.length))).view(bool)
     name = f"({entry.length}, {entry.size}, {distance}) code of weight {weight} from the catalogue"
-    return Parent(name, distance, words)
+    return WeightCode(name, distance, words)
 
 
-def parents(run: Run, weight: int) -> Iterator[Parent]:
+def known_codes(run: Run, weight: int) -> Iterator[WeightCode]:
     """Yield codes that may match or beat the run's best, which the caller keeps up to date."""
     k, n, rng = run.space.n_classes, run.length, run.budget.rng
     for distance in range(min(run.bound.value, LARGEST_POWER_SUM_DISTANCE), 2, -2):
-        if distance > run.row_distance and (parent := catalogued(n, distance, weight, k)):
-            yield parent
+        if distance > run.row_distance and (code := catalogued(n, distance, weight, k)):
+            yield code
         # A padded code leaves columns nearly empty, so one that fills them is worth a try.
         if distance > run.row_distance or (distance == run.row_distance and _is_padded(run)):
             words = power_sums.words(n, distance, weight, k, pool_size(k), rng)
             if len(words) >= k:
-                yield Parent("words whose columns' labels sum to zero", distance, words)
+                yield WeightCode("words whose columns' labels sum to zero", distance, words)
     if run.has_gap and run.bound.value > 2 and not is_settled(run, weight):
         yield from _slices(run, weight)
         yield from _one_hot(run, weight)
     if run.best is None:
-        yield Parent("random words", 2, power_sums.words(n, 2, weight, k, pool_size(k), rng))
+        yield WeightCode("random words", 2, power_sums.words(n, 2, weight, k, pool_size(k), rng))
 
 
 def _is_padded(run: Run) -> bool:
@@ -84,7 +77,7 @@ def is_settled(run: Run, weight: int) -> bool:
     return entry is not None and entry.size < run.space.n_classes and run.budget.effort <= 1
 
 
-def _slices(run: Run, weight: int) -> Iterator[Parent]:
+def _slices(run: Run, weight: int) -> Iterator[WeightCode]:
     """Take the words of one weight from ever larger binary codes, or from their cosets."""
     k, n, rng = run.space.n_classes, run.length, run.budget.rng
     if n > _MAX_SLICED_LENGTH:
@@ -102,7 +95,7 @@ def _slices(run: Run, weight: int) -> Iterator[Parent]:
             return
         words = _fullest_translate(assemble(plan, Space(size), rng, 0)[0] > 0, weight, rng)
         if len(words) >= k:
-            yield Parent(f"{plan}; words of weight {weight}", 0, words)
+            yield WeightCode(f"{plan}; words of weight {weight}", 0, words)
 
 
 def _fullest_translate(code: Array, weight: int, rng: np.random.Generator) -> Array:
@@ -116,16 +109,16 @@ def _fullest_translate(code: Array, weight: int, rng: np.random.Generator) -> Ar
     return np.asarray(code[weights[:, best] == weight] ^ centres[best])
 
 
-def _one_hot(run: Run, weight: int) -> Iterator[Parent]:
+def _one_hot(run: Run, weight: int) -> Iterator[WeightCode]:
     """Write each symbol of a q-ary code as a one among q columns (Kautz and Singleton, 1964)."""
     k, n = run.space.n_classes, run.length
     space = Space(k, max(2, min(n // weight, k // 2, MAX_NARROW_ALPHABET)))
     if space.alphabet == 2 or not space.allows(weight):
         return
-    inner = Run(space, weight, replace(run.budget, effort=0, progress=None))
+    inner = run.part(Request(space, weight), effort=0)
     if 2 * inner.bound.value > run.row_distance:
-        stages.maximise_rows(inner)
+        inner.raise_rows()
     if inner.best is not None and 2 * inner.row_distance > run.row_distance:
         ones = inner.best.entries + space.alphabet * np.arange(weight)
         name = f"{'; '.join(inner.best.steps)}; one column for each symbol"
-        yield Parent(name, 2 * inner.row_distance, power_sums.as_bits(ones, n))
+        yield WeightCode(name, 2 * inner.row_distance, power_sums.as_bits(ones, n))

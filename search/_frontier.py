@@ -1,13 +1,14 @@
 """What each step of distance costs in columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from codebooks._checks.validation import check_alphabet, check_count, resolve_classes
-from codebooks._codebook.space import Space
+from codebooks._checks.validation import check_count
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._types import Classes, Seed
-from codebooks.search._design.shortest import shortest, shortest_possible
-from codebooks.search._engines.run import Budget
+from codebooks.search._driver import STRATEGIES
+from codebooks.search._lengths import Trials, shortest_possible
+from codebooks.search._request import Request
+from codebooks.search._run import Budget
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def frontier(
     *,
     alphabet: int = 2,
     effort: float = 1.0,
+    time_limit: float | None = None,
     seed: Seed = 0,
     n_jobs: int | None = None,
     progress: ProgressCallback | None = None,
@@ -50,15 +52,16 @@ def frontier(
     >>> [(point.distance, point.length) for point in frontier(10, 4)]
     [(1, 4), (2, 5), (3, 7), (4, 8)]
     """
-    space = Space(resolve_classes(classes)[0], check_alphabet(alphabet))
-    Budget.checked(effort, None, seed, n_jobs, progress)
+    budget = replace(Budget.checked(effort, time_limit, seed, n_jobs, progress), progress=None)
+    request = Request.checked(classes, alphabet=alphabet)
+    space = request.space
     if max_distance is None:
         max_distance = space.row_bound(space.default_length()).value
     max_distance = check_count("max_distance", max_distance)
     shortest_possible(space, max_distance)  # refuses a distance out of reach before any work
     points = []
     for distance in range(1, max_distance + 1):
-        run = shortest(space, distance, Budget.checked(effort, None, seed, n_jobs, None), 1, None)
+        run = Trials(request, budget.restarted(), STRATEGIES).shortest(distance)
         points.append(FrontierPoint(distance, run.length, shortest_possible(space, distance)))
         if progress is not None:
             progress(Progress("finding lengths", distance / max_distance))

@@ -1,1 +1,0 @@
-"""Codebooks with a constraint: rows of one weight, or evenly split columns."""

@@ -1,0 +1,55 @@
+"""The binary code families, and the distances that plans of their blocks guarantee."""
+
+from functools import lru_cache
+
+from codebooks._bounds.rows import distinct_columns
+from codebooks._codebook.space import Space
+from codebooks._generators.assembly.block import Block, Family
+from codebooks._generators.assembly.plan import Planner, binary_planner
+from codebooks._generators.families import (
+    bch,
+    concatenated,
+    conference,
+    hadamard,
+    kerdock,
+    single_error,
+)
+from codebooks.search._catalogue import family as catalogue
+from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH
+
+FAMILIES: list[Family] = [
+    hadamard.blocks,
+    conference.blocks,
+    single_error.blocks,
+    kerdock.blocks,
+    catalogue.blocks,
+]
+# Within its range the catalogue already holds the best of these.
+LINEAR_FAMILIES: list[Family] = [
+    bch.blocks,
+    concatenated.blocks,
+]
+
+
+def is_catalogued(n_classes: int, length: int) -> bool:
+    return n_classes <= 2**MAX_DIMENSION and length <= MAX_LENGTH
+
+
+@lru_cache(maxsize=8)
+def planner(n_classes: int, longest: int) -> Planner[Block]:
+    extra = [] if is_catalogued(n_classes, longest) else LINEAR_FAMILIES
+    return binary_planner([*FAMILIES, *extra], n_classes, longest)
+
+
+def planned_distance(n_classes: int, length: int) -> int:
+    """Return the distance that the best plan guarantees, if it repeats no column."""
+    longest = max(MAX_LENGTH, 1 << (length - 1).bit_length())
+    return planner(n_classes, longest).distance(length)
+
+
+def usual_length(space: Space) -> int:
+    """Return a length near 10 log2 k that wastes no column: the one with the most distance each."""
+    usual = space.default_length()
+    nearby = range(usual - usual // 10, min(space.most_columns, usual + usual // 10) + 1)
+    k = space.n_classes
+    return max(nearby, key=lambda n: min(planned_distance(k, n), distinct_columns(k, n)) / n)

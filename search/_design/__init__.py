@@ -1,1 +1,0 @@
-"""`design`, and the questions built on it."""
