@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from codebooks._checks.entries import normalise, symbols_of
+from codebooks._checks.frames import check_same_order, index_labels, is_frame
 from codebooks._checks.labels import label_array, row_numbers
 from codebooks._checks.validation import resolve_classes
 from codebooks._codebook.notebook import codebook_html
@@ -28,7 +29,7 @@ class Codebook:
         Binary (-1/+1, 0/1 or booleans; stored as -1/+1), ternary (-1/0/+1, where 0 leaves a
         class out) or q-ary (0..q-1, or 1..q). It need not be trainable.
     classes : sequence of labels, optional
-        One label for each row. By default the rows are numbered from 0.
+        One label for each row. By default a data frame's index, or else the numbers from 0.
     provenance : mapping, optional
         How the codebook was made; anything that JSON can hold.
 
@@ -59,6 +60,8 @@ class Codebook:
         if isinstance(matrix, Codebook):
             classes = matrix._labels if classes is None else classes
             provenance = matrix.provenance if provenance is None else provenance
+        elif is_frame(matrix) and classes is None:
+            classes = index_labels(matrix)
         entries, self._kind = normalise(matrix)
         entries.flags.writeable = False
         # Unlike its owner, a view of a read-only array cannot be made writable again.
@@ -69,6 +72,8 @@ class Codebook:
             count, self._labels = resolve_classes(classes)
             if count != len(entries):
                 raise ValueError(f"classes has {count} labels, but matrix has {len(entries)} rows")
+        if is_frame(matrix) and self._labels is not None:
+            check_same_order(matrix, self._labels)
         self._provenance: str = json.dumps(dict(provenance or {}))
 
     @property
