@@ -1,5 +1,10 @@
-"""Time the distance kernels beside faiss, SciPy and NumPy. Packing is included on both sides."""
+"""Time the distance kernels beside faiss, SciPy and NumPy. Packing is included on both sides.
 
+With ``--avx2``, our kernels and faiss's are both held to AVX2.
+"""
+
+import os
+import sys
 from collections.abc import Iterator
 from functools import partial
 
@@ -12,6 +17,12 @@ from timing import best_seconds, machine, print_table
 import codebooks as cb
 
 ROWS, SCIPY_ROWS = 20_000, 2_000
+AVX2_ALONE = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx2,+bmi2,+fma,+popcnt",
+    "FAISS_OPT_LEVEL": "avx2",
+    "FAISS_SIMD_LEVEL": "AVX2",
+}
 RNG = np.random.default_rng(0)
 
 
@@ -73,7 +84,10 @@ def random_codes() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    print(f"{machine()}, faiss {faiss.__version__}")
+    if "--avx2" in sys.argv:
+        # Both libraries read these as they load, so the process starts again.
+        os.execve(sys.executable, [sys.executable, __file__], os.environ | AVX2_ALONE)
+    print(f"{machine()}, faiss {faiss.__version__} ({faiss.get_compile_options().strip()})")
     print_table(
         [
             "bits",

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from codebooks._distance import avx2
-from codebooks._distance.avx2 import DIGITS, GROUP, fill_group
+from codebooks._distance.avx2 import DIGITS, GROUP, WORDS_IN_A_BYTE, fill_group
 from codebooks._distance.packed import HAMMING, OPPOSED
 from codebooks._runtime.jit import inline, kernel, popcount, subroutine
 from codebooks._types import Array
@@ -81,56 +81,58 @@ def _symbols(
 
 @subroutine
 def _fill(
-    out: Array,
+    table: Array,
     scratch: Array | None,
-    code: Array,
+    tile: Array,
     queries: Array,
     metric: int,
     query: int,
     start: int,
-    size: int,
+    stop: int,
 ) -> int:
-    """Write the distances from one query to `size` rows from `start`; return the least."""
+    """Write a query's distances to some of the tile's rows, and return the least.
+
+    They go in ``table[query % 2, start:stop]``. Shuffles serve an odd query together with the even
+    one before it, so that must come first.
+    """
+    out, size = table[query % 2, start:stop], stop - start
     # numba compiles only the branch that the types take.
-    if code.ndim == 4:
-        for place in range(0, size, GROUP):
-            fill_group(out, code, queries, query, place, start + place, code.shape[1])
+    if tile.ndim == 4:
+        if query % 2 == 0:
+            second = min(query + 1, queries.shape[2] - 1)
+            for group in range(start // GROUP, -(-stop // GROUP)):
+                fill_group(table, tile, queries, query, second, group)
     elif scratch is None:
-        _hamming(out, code, queries, query, start, size)
+        _hamming(out, tile, queries, query, start, size)
     elif metric == OPPOSED:
-        _opposed(out, code, queries, query, start, size)
+        _opposed(out, tile, queries, query, start, size)
     else:
-        _symbols(out, scratch, code, queries, query, start, size)
+        _symbols(out, scratch, tile, queries, query, start, size)
     least = out[0]
     for j in range(size):
         least = out[j] if out[j] < least else least
     return least  # type: ignore[no-any-return]
 
 
-def _scratch_for(metric: int, size: int) -> Array | None:
-    """Return the room that `_fill` needs. None, for HAMMING, tells it the metric."""
-    return None if metric == HAMMING else np.empty(size, np.uint64)
-
-
 def workspace(code: Array, metric: int) -> tuple[Array, Array, Array | None]:
-    """Return a tile for a block of rows, and room for their distances from one query.
+    """Return a tile for a block of rows, a table for their distances, and scratch if it is needed.
 
     A tile of four axes holds digits for `avx2`, and one of three holds words.
     """
     planes, words, rows = code.shape
     if avx2.IS_FASTER and metric == HAMMING and words <= _MAX_SHUFFLED_WORDS:
-        groups = max(1, 8 * _L1_WORDS // ((DIGITS * words + 2) * GROUP))
-        block = GROUP * min(groups, -(-rows // GROUP))
-        return aligned((1, words, DIGITS, block), np.uint8), aligned((block,), np.uint16), None
+        groups = min(max(1, 8 * _L1_WORDS // ((DIGITS * words + 2) * GROUP)), -(-rows // GROUP))
+        table = aligned((2, groups * GROUP), np.uint8 if words <= WORDS_IN_A_BYTE else np.uint16)
+        return aligned((groups, words, DIGITS, GROUP), np.uint8), table, None
     block = min(rows, max(_MIN_BLOCK, _L1_WORDS // (planes * words + 1) // 64 * 64))
-    tile = aligned((planes, words, block), np.uint64)
-    return tile, aligned((block,), np.int32), _scratch_for(metric, block)
+    scratch = None if metric == HAMMING else np.empty(block, np.uint64)
+    return aligned((planes, words, block), np.uint64), aligned((2, block), np.int32), scratch
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> Array:
-    """Start on a cache line, so that no vector straddles two, and leave a group spare."""
+    """Start on a cache line, so that no vector straddles two."""
     size = math.prod(shape)
-    room: Array = np.empty(size + _LINE_BYTES + GROUP, dtype)
+    room: Array = np.zeros(size + _LINE_BYTES, dtype)
     offset = -room.ctypes.data % _LINE_BYTES // room.itemsize
     return room[offset : offset + size].reshape(shape)
 
@@ -143,10 +145,12 @@ def _load_tile(tile: Array, code: Array, start: int, size: int) -> None:
                 for j in range(np.uint64(size)):
                     tile[plane, word, j] = code[plane, word, np.uint64(start) + np.uint64(j)]
             else:
-                for digit in range(DIGITS):
-                    for j in range(np.uint64(size)):
-                        bits = code[plane, word, np.uint64(start) + np.uint64(j)]
-                        tile[plane, word, digit, j] = bits >> np.uint64(4 * digit) & np.uint64(15)
+                for group in range(-(-size // GROUP)):
+                    first = np.uint64(start + group * GROUP)
+                    for digit in range(DIGITS):
+                        for j in range(np.uint64(min(GROUP, size - group * GROUP))):
+                            bits = code[plane, word, first + np.uint64(j)] >> np.uint64(4 * digit)
+                            tile[group, word, digit, j] = bits & np.uint64(15)
 
 
 @kernel
@@ -159,7 +163,7 @@ def scan_pairs(
     least: Array,
     tally: Array,
     tile: Array,
-    out: Array,
+    table: Array,
     scratch: Array | None,
 ) -> None:
     """Lower `least[i]` to the distance from query i to any later row, for first <= i < last.
@@ -167,16 +171,17 @@ def scan_pairs(
     Unless `tally` is empty, count each distance in it too. Its four rows take turns, because
     increments of a single counter would wait for each other.
     """
-    rows, block = code.shape[2], len(out)
+    rows, block = code.shape[2], table.shape[1]
     for start in range(first // block * block, rows, block):
         stop = min(start + block, rows)
         _load_tile(tile, code, start, stop - start)
         for query in range(first, min(last, stop - 1)):
-            begin = max(start, query + 1)
-            size = stop - begin
-            found = _fill(out, scratch, tile, queries, metric, query, begin - start, size)
+            begin = max(0, query + 1 - start)
+            size = stop - start - begin
+            found = _fill(table, scratch, tile, queries, metric, query, begin, stop - start)
             least[query] = min(least[query], found)
             if tally.shape[1]:
+                out = table[query % 2, begin:]
                 for quad in range(size // 4):
                     tally[0, np.uint32(out[4 * quad])] += 1
                     tally[1, np.uint32(out[4 * quad + 1])] += 1
@@ -196,20 +201,20 @@ def scan_nearest(
     least: Array,
     nearest: Array,
     tile: Array,
-    out: Array,
+    table: Array,
     scratch: Array | None,
 ) -> None:
     """Find the first of the rows nearest to each query from `first` to `last`."""
-    rows, block = code.shape[2], len(out)
+    rows, block = code.shape[2], table.shape[1]
     for start in range(0, rows, block):
         size = min(block, rows - start)
         _load_tile(tile, code, start, size)
         for query in range(first, last):
-            found = _fill(out, scratch, tile, queries, metric, query, 0, size)
+            found = _fill(table, scratch, tile, queries, metric, query, 0, size)
             if found < least[query]:
                 least[query] = found
                 # A minimum over positions vectorises; a loop that breaks does not.
-                position = np.int32(size)
+                out, position = table[query % 2], np.int32(size)
                 for j in range(size):
                     position = min(position, np.int32(j if out[j] == found else size))
                 nearest[query] = start + position

@@ -16,7 +16,7 @@ from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._runtime.threads import check_jobs, map_in_order
 from codebooks._types import Array, Kind
 
-_WORDS_PER_TASK = 2**24
+_WORDS_PER_TASK = 2**25
 _MAX_TASKS = 2**14
 # NumPy compares so many words in a few milliseconds, and needs no compiler.
 _PLAIN_WORDS = 2**22
@@ -121,6 +121,7 @@ def _scan_plainly(code: Packed, queries: Packed, histogram: bool) -> PairScan:
 def _spans(code: Packed, n_queries: int) -> list[tuple[int, int]]:
     """Split queries into tasks short enough to share out and to interrupt."""
     step = max(256, _WORDS_PER_TASK // code.words.size, n_queries // _MAX_TASKS)
+    step += step % 2  # the kernels take queries in pairs
     return [(first, min(first + step, n_queries)) for first in range(0, n_queries, step)]
 
 
