@@ -201,7 +201,8 @@ def _search(
     budget: Budget,
 ) -> SearchResult:
     request = replace(Request.checked(classes, check_count("length", length)), method=name)
-    if request.labels is None and isinstance(start, Codebook) and start.is_labelled:
+    start = None if start is None else as_codebook(start)
+    if request.labels is None and start is not None and start.is_labelled:
         request = replace(request, labels=start.classes)
     run, space = Run(request, budget), request.space
     if not tabu_search.fits(space, run.length):
@@ -211,7 +212,7 @@ def _search(
             "use design"
         )
     random = run.measure(random_start(space, run.length, budget.rng), ("random start",))
-    first = random if start is None else _given_start(as_codebook(start), run)
+    first = random if start is None else _given_start(start, run)
     # A start whose rows coincide is no answer, but the search may still begin there.
     run.offer(first if first.row_distance else random)
     with run.interruptible():

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from codebooks._checks.validation import MAX_ENTRIES, check_count
 from codebooks._codebook.codebook import Codebook, as_codebook
+from codebooks._decoding.inputs import score_array
 from codebooks._distance import pairs
 from codebooks._distance.columns import least_column_distance
 from codebooks._distance.packed import Packed
@@ -146,9 +147,8 @@ def nearest_codeword(
     >>> rows.tolist(), distances.tolist()
     ([1], [1])
     """
-    book, words = as_codebook(book), np.asarray(words)
-    if words.dtype.kind not in "biuf":
-        raise TypeError(f"words must hold numbers, not {words.dtype}")
+    book = as_codebook(book)
+    words = score_array(words, book)
     if words.ndim != 2 or words.shape[1] != book.length:
         raise ValueError(f"words must have the shape (samples, {book.length}), not {words.shape}")
     if words.dtype.kind == "f" and np.isnan(words).any():
@@ -157,7 +157,12 @@ def nearest_codeword(
         if not np.isin(words, np.arange(book.matrix.max() + 1)).all():
             raise ValueError(f"words must hold symbols from 0 to {book.matrix.max()}")
         words = words.astype(np.int16)
-    elif book.kind == "ternary":
+    elif words.dtype.kind == "f" and ((words >= 0) & (words <= 1)).all() and (words % 1).any():
+        raise ValueError(
+            "words must be hard outputs, but these look like probabilities: pass words > 0.5, "
+            "or use Codebook.decode"
+        )
+    if book.kind == "ternary":
         words = np.where(words > 0, np.int8(1), np.int8(-1))
     code = _packed(book)
     return pairs.nearest(code, Packed.of(words, book.kind, len(code.words)), n_jobs)

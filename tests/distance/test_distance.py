@@ -77,7 +77,8 @@ def test_distances_outgrow_a_byte_and_a_short(length):
     [
         (lambda: cb.nearest_codeword([[1], [0]], [[1, 0]]), r"shape \(samples, 1\)"),
         (lambda: cb.nearest_codeword([[1], [0]], [[np.nan]]), "NaN"),
-        (lambda: cb.nearest_codeword([[2], [0]], [[3]]), "symbols 0 to 2"),
+        (lambda: cb.nearest_codeword([[2], [0]], [[3]]), "symbols from 0 to 2"),
+        (lambda: cb.nearest_codeword([[1], [0]], [[0.2], [0.9]]), "probabilities"),
         (lambda: cb.row_distance([[1], [0]], n_jobs=0), "n_jobs"),
         (lambda: cb.distance_matrix(np.ones((30_000, 1))), "distance_histogram"),
     ],
