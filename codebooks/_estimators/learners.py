@@ -5,7 +5,6 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.special import softmax
-from sklearn import config_context
 
 from codebooks._checks.entries import symbols_of
 from codebooks._codebook.codebook import Codebook
@@ -74,13 +73,10 @@ class Learners(list[Column]):
         are_margins = response == "decision_function"
         if are_margins and self.linear:
             return self.linear.margins(X)
-        scores, checked = np.full((len(self), count(X)), 0 if are_margins else 0.5, float), None
+        scores = np.full((len(self), count(X)), 0.0 if are_margins else 0.5)
         for row, column in zip(scores, self, strict=True):
             if column.learner is not None:
-                # For a quick learner, looking for NaN costs as much as predicting: once is enough.
-                with config_context(assume_finite=checked):
-                    row[:] = column.output(X, response)[:, -1]
-                checked = True if column.training_rows is None else None
+                row[:] = column.output(X, response)[:, -1]
         # Rounding, or a regressor, can put a probability outside 0 to 1.
         return scores.T if are_margins else scores.T.clip(0, 1)
 

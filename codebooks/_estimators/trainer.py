@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import config_context
 from sklearn.base import clone, is_regressor
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -43,8 +42,12 @@ class Trainer:
     verbose: int
 
     def fit(self, problems: Iterable[Problem], total: int, stage: str = "training") -> Learners:
-        tasks = self._announced(self._fit_tasks(problems), total, stage)
-        return Learners(Parallel(n_jobs=self.n_jobs)(tasks))
+        keyword = weight_parameter(self.base)
+        tasks = (
+            delayed(_fit)(learner, self.X, problem, self.params, keyword)
+            for problem, learner in zip(problems, self._copies(), strict=False)
+        )
+        return Learners(Parallel(n_jobs=self.n_jobs)(self._announced(tasks, total, stage)))
 
     def partial_fit(self, problems: Iterable[Problem], columns: Learners) -> Learners:
         keyword = weight_parameter(self.base, "partial_fit")
@@ -68,14 +71,6 @@ class Trainer:
                 next_due = elapsed + 1
             yield task
 
-    def _fit_tasks(self, problems: Iterable[Problem]) -> Iterator[Any]:
-        keyword, pairwise = weight_parameter(self.base), is_pairwise(self.base)
-        checked = False
-        for problem, learner in zip(problems, self._copies(), strict=False):
-            yield delayed(_fit)(learner, self.X, problem, self.params, keyword, pairwise, checked)
-            # The copies share their settings, so only the first that is trained need check them.
-            checked = checked or bool((problem.sides == 0).any() and (problem.sides > 0).any())
-
     def _copies(self) -> Iterator[Any]:
         """Yield clones. With a seed, each gets its own wherever the base has none."""
         settings = {} if self.seed is None else self.base.get_params()
@@ -91,13 +86,7 @@ class Trainer:
 
 
 def _fit(
-    learner: Any,
-    X: Any,
-    problem: Problem,
-    params: dict[str, Any],
-    keyword: str | None,
-    pairwise: bool,
-    checked: bool,
+    learner: Any, X: Any, problem: Problem, params: dict[str, Any], keyword: str | None
 ) -> Column:
     rows, sides, params = _select(problem, params, keyword, learner)
     present = np.flatnonzero(np.bincount(sides))
@@ -106,14 +95,13 @@ def _fit(
         present = counted if len(counted) < 2 else present
     if len(present) < 2:
         return Column(None, present)
-    training_rows = rows if pairwise else None
+    training_rows = rows if is_pairwise(learner) else None
     targets = sides if present[-1] == len(present) - 1 else np.searchsorted(present, sides)
     if problem.class_sides is not None:
         is_taught = np.isin(problem.class_sides, present)
         class_targets = np.where(is_taught, np.searchsorted(present, problem.class_sides), LEFT_OUT)
         params = relabelled(params, class_targets.take)
-    with config_context(skip_parameter_validation=checked or None):
-        learner.fit(take(X, rows, training_rows), targets, **params)
+    learner.fit(take(X, rows, training_rows), targets, **params)
     return Column(learner, present, training_rows)
 
 

@@ -60,15 +60,18 @@ def relabelled(params: dict[str, Any], relabel: Callable[[Any], Array]) -> dict[
 
 
 def _pairs(eval_set: Any) -> list[Any]:
-    is_one_pair = isinstance(eval_set, tuple) and not isinstance(eval_set[0], tuple)
-    pairs = eval_set if isinstance(eval_set, list | tuple) and not is_one_pair else [eval_set]
+    match eval_set:
+        case tuple((first, _)) if not isinstance(first, tuple):
+            pairs = [eval_set]
+        case _:
+            pairs = list(eval_set) if isinstance(eval_set, list | tuple) else [eval_set]
     for pair in pairs:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise TypeError(
                 "each column needs labels of its own, so eval_set must be (X, y) or a list of "
                 f"such pairs, not a {type(pair).__name__}"
             )
-    return list(pairs)
+    return pairs
 
 
 def _is_one_set(name: str, value: Any) -> bool:
