@@ -103,6 +103,7 @@ def test_by_default_it_designs():
 
 def test_length_shrinks_to_the_columns_that_exist():
     assert fitted(None, length=99).codebook_.length == 15
+    assert fitted(None, length=99, density=0.4).codebook_.length == TERNARY.length
     model = fitted(None, labels=np.where(y < 2, -7, 40), length=15, alphabet=4)
     assert len(model.estimators_) == 1
     assert model.decision_function(X).shape == (len(X),)

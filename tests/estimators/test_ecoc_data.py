@@ -221,14 +221,14 @@ def test_auto_never_reorders_a_given_codebook(given):
 
 
 def test_expected_votes_break_ties_and_nothing_else():
-    features, labels = blobs(16, 200, spread=4)
+    features, labels = blobs(16, 1100, spread=4)
+    is_train = np.arange(len(labels)) % 11 == 0
     model = cb.ECOCClassifier(DecisionTreeClassifier(), cb.hadamard(16, 8), assign=True)
-    model.set_params(random_state=0)
-    model.fit(features[::2], labels[::2])
-    votes, truth = model.column_scores(features[1::2]), labels[1::2]
+    model.set_params(random_state=0).fit(features[is_train], labels[is_train])
+    votes, truth = model.column_scores(features[~is_train]), labels[~is_train]
     distances = (votes[:, None] != model.codebook_.matrix).sum(axis=2)
-    predicted = model.predict(features[1::2])
+    predicted = model.predict(features[~is_train])
     assert (distances[np.arange(len(truth)), predicted] == distances.min(axis=1)).all()
     is_nearest = distances == distances.min(axis=1, keepdims=True)
     by_chance = is_nearest[np.arange(len(truth)), truth] / is_nearest.sum(axis=1)
-    assert np.mean(predicted == truth) > by_chance.mean() + 0.005
+    assert np.mean(predicted == truth) > by_chance.mean() + 0.01
