@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 STAGE := build/stage
 FLOORS := .venv-floors
 
-.PHONY: demo test test-floors test-installs lint bench clean
+.PHONY: demo test test-floors test-installs lint docs bench clean
 
 demo: $(VENV)/.has-plot
 	$(BIN)/python examples/demo.py
@@ -35,8 +35,12 @@ lint: $(VENV)/.has-lint $(VENV)/.has-plot
 	cd $(STAGE) && $(abspath $(BIN))/mypy --cache-dir $(CURDIR)/.mypy_cache codebooks hunt
 	cd $(STAGE) && $(abspath $(BIN))/lint-imports --no-cache
 
+docs: $(VENV)/.has-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . build/docs
+
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/kernels.py
+	$(BIN)/python benchmarks/kernels.py --avx2
 	$(BIN)/python benchmarks/decoding.py
 	$(BIN)/python benchmarks/first_run.py
 	$(BIN)/python benchmarks/scale.py

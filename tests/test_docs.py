@@ -12,7 +12,7 @@ import pytest
 import codebooks as cb
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [page for folder in (".", "docs", "hunt") for page in sorted((ROOT / folder).glob("*.md"))]
 
 
 def python_blocks(page):
@@ -36,7 +36,7 @@ def test_links_lead_somewhere():
 
 
 def test_every_public_name_is_in_the_reference():
-    reference = (ROOT / "docs" / "api.md").read_text()
+    reference = (ROOT / "docs" / "reference.md").read_text()
     assert [name for name in cb.__all__ if not re.search(rf"`{name}\b", reference)] == []
 
 
