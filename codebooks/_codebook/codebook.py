@@ -11,6 +11,7 @@ from codebooks._checks.entries import normalise, symbols_of
 from codebooks._checks.frames import check_same_order, index_labels, is_frame
 from codebooks._checks.labels import label_array, row_numbers
 from codebooks._checks.validation import resolve_classes
+from codebooks._codebook.letters import letters_of
 from codebooks._codebook.notebook import codebook_html
 from codebooks._decoding.class_losses import Decoding
 from codebooks._decoding.losses import LossName
@@ -247,6 +248,10 @@ class Codebook:
         scores = read_scores(columns, self, "probability")
         result: Array = scores.shaped(class_probabilities(self._matrix, self._kind, scores, method))
         return result
+
+    @property
+    def _letters(self) -> str:
+        return letters_of(self.provenance)
 
     def _labels_of(self, rows: Array) -> Array:
         if self._labels is None:

@@ -1,37 +1,34 @@
 """From the learners' scores to each class's loss (Allwein, Schapire and Singer, 2000).
 
-A sample has a cost for every side of every column, and a class has a 0/1 vector of the sides that
-it takes, so losses are a matrix product. It is made in tiles, whose size does not depend on the
-number of samples or classes. `symbols` and `screen` do without the product where it would be slow.
+A sample has a cost for every side of every column, and a class's loss adds up those of the sides
+that it takes. That is a matrix product, made for a few samples at a time. Large jobs that need only
+the best classes go to `screen`, and close calls at extreme scores to `extremes`.
 """
 
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from codebooks._decoding.losses import LOSSES, PER_NAT, SUREST, centred, check_loss
-from codebooks._decoding.products import least_products
-from codebooks._decoding.ranking import (
-    Tile,
-    is_worth_screening,
-    least_in_tiles,
-    slices,
-)
-from codebooks._decoding.scores import Scores
-from codebooks._decoding.symbols import looked_up_tiles, mismatch_tiles
+from codebooks._decoding.extremes import close_calls, extreme_samples
+from codebooks._decoding.losses import LOSSES, PER_NAT, SUREST, centred, check_loss, side_costs
+from codebooks._decoding.ranking import least_of, slices
+from codebooks._decoding.scores import LARGEST, Scores
 from codebooks._types import Array, Kind
 
 TILE = 2**17
 # Above this, looking a q-ary entry up is quicker than multiplying by all the other symbols' zeros.
 MOST_MULTIPLIED_SYMBOLS = 16
-_CLASS_BLOCK = 2**21
-_SMALLEST_BATCH, _LARGEST_BATCH = 2**15, 2**19
-_FEWEST_ROWS = 64
+_BLOCK = 2**21
+_FEWEST_ROWS = 32
 # Adding and subtracting this rounds to a multiple of 2**-41. Sums of those are exact in any
 # order, so a tie stays a tie whatever the batch or the BLAS.
 _ROUNDING = 2.0**11
+# The least samples x classes x top that is screened: if numba is loaded, and if it is not.
+_SCREENED_WORK, _IMPORTING_WORK = 2**18, 2**23
+_LONGEST_SCREENED = 2**10
 
 
 @dataclass(frozen=True)
@@ -52,8 +49,17 @@ class Decoding:
     def losses(self, *, relative: bool = False) -> Array:
         """Return every class's loss; if `relative`, less some constant for each sample."""
         losses = np.empty((len(self.scores.values), len(self.matrix)))
-        for rows, classes, tile in self._tiles(relative):
-            losses[rows, classes] = tile
+        is_product = self._has_weights and LOSSES[self.loss].slope is not None
+        for rows, table in self._tables(by_weights=relative and is_product):
+            losses[rows] = table
+        if relative:
+            for sample, classes, excess in self._close_calls(1):
+                losses[sample] = np.maximum(losses[sample] - losses[sample].min(), excess[-1])
+                losses[sample, classes] = excess
+        elif self.kind != "q-ary" and self.scores.largest > LOSSES[self.loss].limit:
+            is_capped = losses.max(axis=1) > LARGEST / 2 / self.matrix.shape[1]
+            for sample in np.flatnonzero(is_capped).tolist():
+                losses[sample] = self._uncapped_losses(sample)
         return losses
 
     def best(self, top: int) -> tuple[Array, Array]:
@@ -61,17 +67,16 @@ class Decoding:
 
         The best comes first, and the first row wins a tie.
         """
-        n_samples, (n_classes, length) = len(self.scores.values), self.matrix.shape
-        # The exponential loss of a wrong side can be so large that a difference hides the rest.
-        if self.kind == "binary" and self.loss != "exponential":
-            leaders, losses = self._best_binary(top)
-        elif self._has_soft_symbols() and is_worth_screening(n_classes, length, top):
-            from codebooks._decoding.screen import screen_symbols
-
-            leaders, losses = screen_symbols(self._symbol_costs, n_samples, self.matrix, top)
+        if self._is_worth_screening(top):
+            leaders, losses = self._screened(top)
         else:
-            return least_in_tiles(self._tiles(relative=True), n_samples, top)
-        return leaders, losses / length if self.weighted else losses
+            shape = len(self.scores.values), top
+            leaders, losses = np.empty(shape, dtype=np.intp), np.empty(shape)
+            for rows, table in self._tables(self._has_weights):
+                leaders[rows], losses[rows] = least_of(table, top)
+        for sample, classes, excess in self._close_calls(top):
+            leaders[sample], losses[sample] = classes[:top], excess[:top]
+        return leaders, losses
 
     def margin(self) -> Array:
         """Return the second least loss less the least, for each sample."""
@@ -79,78 +84,78 @@ class Decoding:
         return margins
 
     @cached_property
-    def _alphabet(self) -> int:
-        return int(self.matrix.max()) + 1
-
-    def _has_soft_symbols(self) -> bool:
-        return self.kind == "q-ary" and self.scores.reading != "symbol" and self.loss != "hamming"
-
-    def _best_binary(self, top: int) -> tuple[Array, Array]:
-        """Rank by products with half of what a +1 costs more than a -1, in each column."""
-        n_samples, slope = len(self.scores.values), LOSSES[self.loss].slope
-        leaders, losses = np.empty((n_samples, top), dtype=np.intp), np.empty((n_samples, top))
-        # Each batch reads the whole codebook, so it may as well be as large.
-        entries = min(max(_SMALLEST_BATCH, self.matrix.size), _LARGEST_BATCH)
-        for rows in slices(n_samples, max(_FEWEST_ROWS, entries // self.matrix.shape[1])):
-            if slope:
-                weights = -self._margins(rows)
-            else:
-                minus, plus = np.hsplit(self._costs(rows, [-1, 1]), 2)
-                weights = (plus - minus) / 2
-            leaders[rows], losses[rows] = least_products(weights, self.matrix, top)
-        # The slope comes last, so that its rounding cannot break a tie between whole numbers.
-        return leaders, losses * -slope if slope else losses
-
-    def _tiles(self, relative: bool) -> Iterator[Tile]:
-        if self.kind != "q-ary":
-            return self._multiplied_tiles(relative)
-        length, alphabet = self.matrix.shape[1], self._alphabet
-        if alphabet <= MOST_MULTIPLIED_SYMBOLS:
-            return self._multiplied_tiles(relative)
-        if not self._has_soft_symbols():
-            tiles = mismatch_tiles(self.matrix, self.scores.hard(slice(None)))
-        else:
-            step = min(_FEWEST_ROWS, _CLASS_BLOCK // (length * alphabet))
-            batches = slices(len(self.scores.values), step)
-            costs = ((rows, self._symbol_costs(rows)) for rows in batches)
-            tiles = looked_up_tiles(self.matrix, costs)
-        if self.weighted:
-            return ((rows, classes, tile / length) for rows, classes, tile in tiles)
-        return tiles
-
-    def _multiplied_tiles(self, relative: bool) -> Iterator[Tile]:
-        n_classes, length = self.matrix.shape
-        # Where classes only need comparing, a binary codebook needs half the product and no loss.
-        slope = LOSSES[self.loss].slope if relative and self.kind == "binary" else None
-        sides = self._sides()
-        width = length * (1 if slope else len(sides))
-        block_size = min(n_classes, max(1, _CLASS_BLOCK // width))
-        step = max(TILE // max(width, block_size), min(_FEWEST_ROWS, block_size))
-        for classes in slices(n_classes, block_size):
-            block = self.matrix[classes]
-            taken = block.T.astype(float) if slope else sides_taken(block, sides).T
-            voters = self._voters(block)
-            for rows in slices(len(self.scores.values), step):
-                if slope:
-                    tile = self._margins(rows) @ taken
-                    tile *= slope
-                else:
-                    tile = self._costs(rows, sides) @ taken
-                if self.weighted:
-                    tile /= np.maximum(voters, 1)
-                    # A class that every learner leaves out has no evidence for or against it.
-                    tile[:, voters == 0] = LOSSES[self.loss].of(np.zeros(1))
-                yield rows, classes, tile
-
-    def _voters(self, block: Array) -> Array:
-        if self.kind == "ternary":
-            return np.asarray(np.count_nonzero(block, axis=1))
-        return np.full(len(block), block.shape[1])
-
     def _sides(self) -> list[int]:
         if self.kind == "q-ary":
-            return list(range(self._alphabet))
-        return [-1, 1, 0] if self.kind == "ternary" and not self.weighted else [-1, 1]
+            return list(range(int(self.matrix.max()) + 1))
+        return [-1, 0, 1] if self.kind == "ternary" and not self.weighted else [-1, 1]
+
+    @property
+    def _has_weights(self) -> bool:
+        """Whether one weight for each column ranks the classes, which halves the work."""
+        # The exponential loss of a wrong side can be so large that a difference hides the rest.
+        return self.kind == "binary" and self.loss != "exponential"
+
+    def _tables(self, by_weights: bool) -> Iterator[tuple[slice, Array]]:
+        """Yield some samples at a time, and their losses for every class."""
+        (n_classes, length), sides = self.matrix.shape, self._sides
+        is_looked_up = len(sides) > MOST_MULTIPLIED_SYMBOLS
+        width = length if by_weights else length * len(sides)
+        blocks = list(slices(n_classes, _BLOCK // (length if is_looked_up else width)))
+        step = 4 * _BLOCK // max(n_classes, width)
+        if len(blocks) == 1:  # otherwise each batch converts the whole codebook again
+            step = min(step, max(_FEWEST_ROWS, TILE // max(n_classes, width)))
+        taken = None
+        for rows in slices(len(self.scores.values), step):
+            costs = _exact_weights(self._weights(rows)) if by_weights else self._costs(rows)
+            table = np.empty((len(costs), n_classes))
+            for classes in blocks:
+                block = self.matrix[classes]
+                if is_looked_up:
+                    table[:, classes] = _looked_up(costs, block)
+                    continue
+                if taken is None or len(blocks) > 1:
+                    taken = block.astype(float) if by_weights else sides_taken(block, sides)
+                np.matmul(costs.reshape(len(costs), -1), taken.T, out=table[:, classes])
+            yield rows, self._scaled(table, by_weights)
+
+    def _scaled(self, sums: Array, by_weights: bool) -> Array:
+        # The slope comes last, so that its rounding cannot break a tie between whole numbers.
+        if by_weights and (slope := LOSSES[self.loss].slope):
+            sums *= -slope
+        if self.weighted and self.kind != "ternary":
+            sums /= self.matrix.shape[1]
+        elif self.weighted:
+            sums /= np.maximum(self._voters, 1)
+            # A class that every learner leaves out has no evidence for or against it.
+            sums[:, self._voters == 0] = LOSSES[self.loss].of(np.zeros(1))
+        return sums
+
+    @cached_property
+    def _voters(self) -> Array:
+        return np.asarray(np.count_nonzero(self.matrix, axis=1))
+
+    def _is_worth_screening(self, top: int) -> bool:
+        n_classes, length = self.matrix.shape
+        if self.loss == "exponential" or (self.weighted and self.kind == "ternary"):
+            return False
+        if top**2 > 4 * n_classes or length > _LONGEST_SCREENED:
+            return False
+        # With few classes for each symbol, the costs themselves are most of the work.
+        if not self._has_weights and n_classes < _FEWEST_ROWS * len(self._sides):
+            return False
+        work: int = (len(self.scores.values) + _FEWEST_ROWS) * n_classes * top
+        return work >= (_SCREENED_WORK if "numba" in sys.modules else _IMPORTING_WORK)
+
+    def _screened(self, top: int) -> tuple[Array, Array]:
+        from codebooks._decoding.screen import screen
+
+        n_samples = len(self.scores.values)
+        if self._has_weights:
+            leaders, sums = screen(self._weights, n_samples, self.matrix, 0, top)
+        else:
+            symbols = self.matrix + np.int16(1) if self.kind == "ternary" else self.matrix
+            leaders, sums = screen(self._costs, n_samples, symbols, len(self._sides), top)
+        return leaders, self._scaled(sums, self._has_weights)
 
     def _margins(self, rows: slice) -> Array:
         chunk = self.scores.rows(rows)
@@ -158,29 +163,71 @@ class Decoding:
             return LOSSES[self.loss].link(chunk)
         return centred(chunk) if self.scores.reading == "bit" else chunk
 
-    def _costs(self, rows: slice, sides: list[int]) -> Array:
-        """Return what each side of each column would cost, in the order of `sides_taken`."""
-        if self.kind == "q-ary":
-            by_symbol = self._symbol_costs(rows)
-            return by_symbol.transpose(0, 2, 1).reshape(len(by_symbol), -1)
-        margins, of = self._margins(rows), LOSSES[self.loss].of
-        zero = np.square if self.loss == "euclidean" else lambda z: np.full(z.shape, 0.5)
-        return _exact(np.hstack([of(side * margins) if side else zero(margins) for side in sides]))
+    def _weights(self, rows: slice) -> Array:
+        """Return half of what a +1 costs more than a -1, but for the loss's slope if it has one."""
+        if LOSSES[self.loss].slope:
+            return -self._margins(rows)
+        costs = self._costs(rows)
+        halves: Array = (costs[:, 1] - costs[:, 0]) / 2
+        return halves
 
-    def _symbol_costs(self, rows: slice) -> Array:
-        alphabet = self._alphabet
-        if not self._has_soft_symbols():
-            return np.asarray(self.scores.hard(rows)[:, :, None] != np.arange(alphabet), float)
-        chunk = self.scores.rows(rows)
-        chances = (softmax(chunk) if self.scores.reading == "margin" else chunk)[:, :, :alphabet]
-        if self.loss == "linear":
-            return _exact(1 - chances)
-        nats: Array = -np.log(np.maximum(chances, np.exp(-SUREST)))
-        return _exact(nats * PER_NAT)
+    def _costs(self, rows: slice) -> Array:
+        """Return what each side of each column would cost, as (samples, sides, length)."""
+        if self.kind != "q-ary":
+            costs = side_costs(self._margins(rows), self.loss, self._sides)
+            np.minimum(costs, LARGEST, out=costs)
+        elif self.scores.reading == "symbol" or self.loss == "hamming":
+            costs = self.scores.hard(rows)[:, None] != np.array(self._sides)[:, None]
+        else:
+            chunk = self.scores.rows(rows)
+            chances = softmax(chunk) if self.scores.reading == "margin" else chunk
+            chances = chances[:, :, : len(self._sides)].transpose(0, 2, 1)
+            if self.loss == "linear":
+                costs = 1 - chances
+            else:
+                costs = np.log(np.maximum(chances, np.exp(-SUREST))) * -PER_NAT
+        rounded: Array = costs + _ROUNDING
+        rounded -= _ROUNDING
+        return rounded
+
+    def _close_calls(self, top: int) -> Iterator[tuple[int, Array, Array]]:
+        """Yield the samples that floats may have ranked wrongly, as `close_calls` does."""
+        samples = extreme_samples(self.scores, self.kind, self.loss)
+        if not len(samples):
+            return
+        scores = replace(self.scores, values=self.scores.values[samples])
+        for rows, table in replace(self, scores=scores)._tables(by_weights=False):
+            rule = self.matrix, self.loss, self.weighted
+            for at, classes, excess in close_calls(table, scores.rows(rows), *rule, top):
+                yield samples[rows][at], classes, excess
+
+    def _uncapped_losses(self, sample: int) -> Array:
+        """Return one sample's losses, infinite where they pass the largest float."""
+        costs = side_costs(self.scores.rows(np.array([sample]))[0], self.loss, [-1, 0, 1])
+        if self.weighted:
+            costs[1] = 0
+        with np.errstate(over="ignore"):
+            sums = costs[self.matrix + 1, np.arange(self.matrix.shape[1])].sum(axis=1)
+        totals: Array = self._scaled(sums[None], by_weights=False)[0]
+        return totals
 
 
-def _exact(costs: Array) -> Array:
-    return (costs + _ROUNDING) - _ROUNDING
+def _exact_weights(weights: Array) -> Array:
+    """Round each sample's weights until their sums are exact, as `screen` does."""
+    exponents = np.frexp(np.abs(weights).max(axis=1, keepdims=True))[1]
+    shift = np.ldexp(1.5, exponents + weights.shape[1].bit_length())
+    weights += shift
+    weights -= shift
+    return weights
+
+
+def _looked_up(costs: Array, words: Array) -> Array:
+    # With samples last, one look-up copies a symbol's costs for the whole batch.
+    tables = np.ascontiguousarray(costs.T)
+    sums = np.zeros((len(words), len(costs)))
+    for table, column in zip(tables, words.T, strict=True):
+        sums += table.take(column, axis=0)
+    return sums.T
 
 
 def sides_taken(matrix: Array, sides: list[int]) -> Array:

@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from codebooks._checks.entries import symbols_of
 from codebooks._decoding.named_columns import learner_positions
 from codebooks._types import Array, Kind
 
@@ -16,9 +17,7 @@ class Code(Protocol):
     @property
     def kind(self) -> Kind: ...
     @property
-    def alphabet(self) -> int: ...
-    @property
-    def provenance(self) -> dict[str, Any]: ...
+    def _letters(self) -> str: ...
 
 
 def score_array(scores: Any, book: Code) -> Array:
@@ -30,7 +29,7 @@ def score_array(scores: Any, book: Code) -> Array:
     values = np.asarray(scores)
     if hasattr(scores, "recordmask"):  # what is masked counts as missing
         values = np.where(scores.mask, np.nan, values)
-    letters = book.provenance.get("symbols") if values.dtype.kind in "OSTU" else None
+    letters = book._letters if values.dtype.kind in "OSTU" else ""
     names = _column_names(scores)
     if names is not None and not (letters and values.ndim == 1):
         values = values[..., learner_positions(names, book.matrix.shape[1])]
@@ -79,7 +78,7 @@ def _check_shape(shape: tuple[int, ...], book: Code) -> None:
     if len(shape) in (1, 2) and shape[-1] == length:
         return
     # Learners may have been given more symbols than a q-ary codebook happens to use.
-    sides = book.alphabet
+    sides = len(symbols_of(book.matrix)) if book.kind == "q-ary" else 2
     enough = len(shape) == 3 and (shape[2] >= sides if book.kind == "q-ary" else shape[2] == sides)
     if enough and shape[1] == length:
         return

@@ -15,8 +15,6 @@ LossName: TypeAlias = Literal[
 
 # Log-odds stop here, so that one learner that is sure and wrong cannot veto the right class.
 SUREST = 16.0
-# Any number of columns can add up exp(600) without overflow.
-LARGEST_EXPONENT = 600.0
 PER_NAT = 1 / (2 * math.log(2))
 
 
@@ -53,24 +51,35 @@ class Loss:
     slope : float or None
         ``(of(z) - of(-z)) / 2z``, where that is a constant. All such losses rank the classes of
         a binary codebook alike, by correlation.
+    limit : float
+        The largest margin whose loss leaves room for small ones in a sum of floats.
     """
 
     of: Callable[[Array], Array]
     link: Callable[[Array], Array] = centred
     slope: float | None = None
+    limit: float = 2.0**30
 
 
 LOSSES: dict[str, Loss] = {
     "hamming": Loss(lambda z: (1 - np.sign(z)) / 2),
-    "euclidean": Loss(lambda z: (1 - z) ** 2, slope=-2.0),
+    "euclidean": Loss(lambda z: (1 - z) ** 2, slope=-2.0, limit=2.0**20),
     "linear": Loss(lambda z: (1 - z) / 2, slope=-0.5),
     "hinge": Loss(lambda z: np.maximum(1 - z, 0) / 2),
-    "exponential": Loss(lambda z: np.exp(np.minimum(-z, LARGEST_EXPONENT)) / 2, _half_log_odds),
+    "exponential": Loss(lambda z: np.exp(-z) / 2, _half_log_odds, limit=16.0),
     "logistic": Loss(_logistic, log_odds, slope=-PER_NAT / 2),
     "deviance": Loss(lambda z: _logistic(2 * z), _half_log_odds, slope=-PER_NAT),
-    "quadratic": Loss(lambda z: (1 - z) ** 2 / 2, slope=-1.0),
+    "quadratic": Loss(lambda z: (1 - z) ** 2 / 2, slope=-1.0, limit=2.0**20),
 }
 Q_ARY_LOSSES = ("hamming", "linear", "logistic")
+
+
+def side_costs(margins: Array, loss: str, sides: list[int]) -> Array:
+    """Return what each of `sides` would cost in each column, as (..., sides, length)."""
+    of = LOSSES[loss].of
+    with np.errstate(over="ignore"):
+        zero = margins**2 if loss == "euclidean" else np.full(margins.shape, 0.5)
+        return np.stack([of(side * margins) if side else zero for side in sides], axis=-2)
 
 
 def check_loss(loss: object, *, q_ary: bool, argument: str = "loss") -> None:

@@ -17,6 +17,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from codebooks._checks.entries import symbols_of
 from codebooks._decoding.inputs import Code, bad_entry, score_array
 from codebooks._decoding.ranking import slices
 from codebooks._types import Array, Kind
@@ -93,7 +94,7 @@ def read_scores(
         )
     if scale == "auto" and given.reading == "margin":
         given = replace(given, reading=_settle(given, book, true_rows, decide))
-    return _one_for_each_learner(given, book.kind)
+    return _in_standard_form(given, book)
 
 
 def read_as_fitted(scores: Any, book: Code, fitted: Scale, scale: str) -> Scores:
@@ -102,12 +103,11 @@ def read_as_fitted(scores: Any, book: Code, fitted: Scale, scale: str) -> Scores
     values = given.values
     if given.reading == "margin" and scale == "auto" and _lie_in_unit(values):
         are_plain = _are_plain_probabilities(values, book)
-        if values.ndim == 3:
-            is_other = are_plain.all()
-        else:
+        is_other = bool(are_plain.all())
+        if values.ndim == 2:
             # A few samples' margins may lie from 0 to 1, and votes that are all +1 look like bits.
-            is_other = are_plain.all() and values.any() and not values.all()
-            is_other |= np.count_nonzero((values < 0.5).any(axis=1)) >= _FEWEST_SUSPECTS
+            is_other &= bool(values.any() and not values.all())
+            is_other |= bool((values < 0.5).any(axis=1).sum() >= _FEWEST_SUSPECTS)
         if is_other and len(values):
             raise ValueError(
                 "the decoder was fitted to margins, but these scores look like bits or "
@@ -120,7 +120,7 @@ def read_as_fitted(scores: Any, book: Code, fitted: Scale, scale: str) -> Scores
             f"the decoder was fitted to scores on the {fitted} scale, but these are {found}: "
             "give it the same form, or learn a decoder from scores like these"
         )
-    return _one_for_each_learner(given, book.kind)
+    return _in_standard_form(given, book)
 
 
 def _settle(
@@ -136,8 +136,7 @@ def _settle(
         assert decide
         some = replace(given, values=values[samples])
         first, second = (
-            decide(_one_for_each_learner(each, book.kind))
-            for each in (some, replace(some, reading=other))
+            decide(_in_standard_form(each, book)) for each in (some, replace(some, reading=other))
         )
         changed: Array = samples[(first != second).any(axis=1)]
         return changed
@@ -205,10 +204,17 @@ def _lie_in_unit(values: Array) -> bool:
     return bool(values.min(initial=0) >= 0 and values.max(initial=0) <= 1)
 
 
-def _one_for_each_learner(scores: Scores, kind: Kind) -> Scores:
-    """Turn a binary learner's two scores into one."""
-    if kind == "q-ary" or scores.values.ndim == 2:
+def _in_standard_form(scores: Scores, book: Code) -> Scores:
+    """Give a binary learner one score, and a q-ary one a score for every symbol from 0."""
+    if scores.values.ndim == 2:
         return scores
+    if book.kind == "q-ary":
+        if scores.values.shape[2] > book.matrix.max():
+            return scores
+        # The symbols are counted from 1, so 0 is impossible.
+        never = 0 if scores.reading == "probability" else -np.inf
+        values = np.insert(scores.values.astype(float), 0, never, axis=2)
+        return replace(scores, values=values, largest=max(scores.largest, -never))
     if scores.reading != "margin":
         return replace(scores, values=scores.values[:, :, 1])
     both = scores.rows(slice(None))
@@ -228,7 +234,7 @@ def _checked(scores: Any, book: Code, scale: str) -> Scores:
 
     reading: Reading = "margin"
     if kind == "q-ary" and values.ndim == 2:
-        _check_symbols(values, book.alphabet - 1)
+        _check_symbols(values, symbols_of(book.matrix))
         reading = "symbol"
     elif values.dtype.kind == "b":
         reading = "bit" if values.ndim == 2 else "probability"
@@ -253,14 +259,14 @@ def _no_say(values: Array, kind: Kind, scale: str) -> str:
     )
 
 
-def _check_symbols(values: Array, largest: int) -> None:
-    wrong = (values < 0) | (values > largest)
+def _check_symbols(values: Array, symbols: range) -> None:
+    wrong = (values < symbols[0]) | (values > symbols[-1])
     if values.dtype.kind == "f":
         wrong |= values != np.floor(values)
     if wrong.any():
         raise bad_entry(
             values,
             wrong,
-            f"a q-ary codebook takes symbols 0 to {largest}, or a score for every symbol "
-            f"in the shape (samples, {values.shape[1]}, {largest + 1})",
+            f"a q-ary codebook takes symbols {symbols[0]} to {symbols[-1]}, or a score for every "
+            f"symbol in the shape (samples, {values.shape[1]}, {len(symbols)})",
         )

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from codebooks._checks.labels import label_array
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import TILE, softmax
-from codebooks._decoding.ranking import check_top, least_in_tiles, slices
+from codebooks._decoding.ranking import check_top, least_of, slices
 from codebooks._decoding.scores import Scale, Scores
 from codebooks._types import Array
 
@@ -68,5 +68,4 @@ class Decoder(ABC):
 
 
 def _best(logits: Array, top: int) -> Array:
-    tiles = [(slice(None), slice(0, None), -logits)]
-    return least_in_tiles(tiles, len(logits), top)[0]
+    return least_of(-logits, top)[0]

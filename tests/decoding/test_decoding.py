@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from codebooks import Codebook
-from codebooks._decoding import class_losses, products, symbols
+from codebooks._decoding import class_losses
 
 # As MATLAB's documentation writes them, for an entry y and a score s.
 FORMULAS = {
@@ -53,12 +53,7 @@ def assert_follows(book, expected, scores, *rule, **options):
 
 def shrink_tiles(patch):
     patch.setattr(class_losses, "TILE", 8)
-    patch.setattr(class_losses, "_CLASS_BLOCK", 16)
-    patch.setattr(products, "_TILE_CLASSES", 3)
-    patch.setattr(products, "_TILE", 8)
-    patch.setattr(products, "_BLOCK_ENTRIES", 24)
-    for name in ("_LOOKED_UP", "_COMPARED", "_COMPARED_CLASSES"):
-        patch.setattr(symbols, name, 3)
+    patch.setattr(class_losses, "_BLOCK", 16)
 
 
 @pytest.mark.parametrize("loss", FORMULAS)

@@ -163,3 +163,11 @@ def test_a_lettered_codebook_decodes_its_letters():
     for words, message in ((["ACG", "AXG"], "letters are ACGT"), (["ACG", "AC"], "3 letters")):
         with pytest.raises(ValueError, match=message):
             book.decode(words)
+
+
+def test_symbols_from_one_take_a_score_for_each():
+    book, logits = cb.Codebook(SYMBOLS.matrix + 1), np.random.default_rng(0).normal(size=(9, 3, 3))
+    for scores in (logits, np.exp(logits) / np.exp(logits).sum(axis=2, keepdims=True)):
+        np.testing.assert_allclose(book.losses(scores), SYMBOLS.losses(scores))
+    with pytest.raises(ValueError, match="symbols 1 to 3"):
+        book.decode(SYMBOLS.matrix)
