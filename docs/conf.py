@@ -5,13 +5,13 @@ from pathlib import Path
 import codebooks
 
 project, release = "codebooks", codebooks.__version__
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "numpydoc"]
 include_patterns = ["*.md", "docs/*.md", "hunt/README.md"]
 root_doc = "README"
 myst_heading_anchors = 3
 default_role = "literal"
 autodoc_typehints = "none"
-napoleon_use_ivar = True
+numpydoc_show_class_members = False
 html_theme_options = {"page_width": "1100px"}
 
 DOCSTRINGS = """
