@@ -1,6 +1,8 @@
 """Which problems the columns pose, and how far apart those problems are."""
 
 from collections import defaultdict
+from functools import cache
+from itertools import permutations
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from codebooks._distance.packed import Packed
 from codebooks._distance.pairs import scan
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._types import Array, Kind
+
+# Trying each renaming of so few symbols is quick, and spares the import of SciPy.
+_FEW_SYMBOLS = 5
 
 
 def one_sided(entries: Array, kind: Kind) -> Array:
@@ -72,8 +77,6 @@ def least_column_distance(
 
 def _least_partition_distance(columns: Array, progress: ProgressCallback | None) -> int:
     """The best renaming of symbols is an assignment problem on two columns' contingency table."""
-    from scipy.optimize import linear_sum_assignment
-
     length, n_classes = columns.shape
     # Numbering only the symbols in use keeps the tables no larger than the classes need.
     columns = np.array([np.unique(column, return_inverse=True)[1] for column in columns], np.int32)
@@ -94,8 +97,20 @@ def _least_partition_distance(columns: Array, progress: ProgressCallback | None)
             ceilings = np.minimum(tables.max(axis=1).sum(axis=1), tables.max(axis=2).sum(axis=1))
             for other in np.flatnonzero(ceilings > agreed):
                 if ceilings[other] > agreed:
-                    matching = linear_sum_assignment(tables[other], maximize=True)
-                    agreed = max(agreed, int(tables[other][matching].sum()))
+                    agreed = max(agreed, _best_matching(tables[other]))
         if progress is not None:
             progress(Progress("comparing columns", 1 - (1 - (index + 1) / (length - 1)) ** 2))
     return int(n_classes - agreed)
+
+
+def _best_matching(table: Array) -> int:
+    if len(table) <= _FEW_SYMBOLS:
+        return int(table[np.arange(len(table)), _renamings(len(table))].sum(axis=1).max())
+    from scipy.optimize import linear_sum_assignment
+
+    return int(table[linear_sum_assignment(table, maximize=True)].sum())
+
+
+@cache
+def _renamings(symbols: int) -> Array:
+    return np.array(list(permutations(range(symbols))))
