@@ -106,7 +106,7 @@ class Decoding:
             step = min(step, max(_FEWEST_ROWS, TILE // max(n_classes, width)))
         taken = None
         for rows in slices(len(self.scores.values), step):
-            costs = _exact_weights(self._weights(rows)) if by_weights else self._costs(rows)
+            costs = _exact_weights(self._weights(rows)) if by_weights else self.costs(rows)
             table = np.empty((len(costs), n_classes))
             for classes in blocks:
                 block = self.matrix[classes]
@@ -154,7 +154,7 @@ class Decoding:
             leaders, sums = screen(self._weights, n_samples, self.matrix, 0, top)
         else:
             symbols = self.matrix + np.int16(1) if self.kind == "ternary" else self.matrix
-            leaders, sums = screen(self._costs, n_samples, symbols, len(self._sides), top)
+            leaders, sums = screen(self.costs, n_samples, symbols, len(self._sides), top)
         return leaders, self._scaled(sums, self._has_weights)
 
     def _margins(self, rows: slice) -> Array:
@@ -167,11 +167,11 @@ class Decoding:
         """Return half of what a +1 costs more than a -1, but for the loss's slope if it has one."""
         if LOSSES[self.loss].slope:
             return -self._margins(rows)
-        costs = self._costs(rows)
+        costs = self.costs(rows)
         halves: Array = (costs[:, 1] - costs[:, 0]) / 2
         return halves
 
-    def _costs(self, rows: slice) -> Array:
+    def costs(self, rows: slice) -> Array:
         """Return what each side of each column would cost, as (samples, sides, length)."""
         if self.kind != "q-ary":
             costs = side_costs(self._margins(rows), self.loss, self._sides)
