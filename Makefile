@@ -47,6 +47,7 @@ bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/design.py
 	$(BIN)/python benchmarks/searches.py
 	$(BIN)/python benchmarks/classifier_cost.py
+	$(BIN)/python benchmarks/linear_speed.py
 
 clean:
 	rm -rf $(VENV) $(FLOORS) build dist *.egg-info

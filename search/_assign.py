@@ -31,6 +31,8 @@ def assign(
 
     The sum over pairs of classes of similarity times row distance is made small, and never
     larger than it was. No distance of the code changes, but its columns get easier to learn.
+    The method is simulated annealing, so the order is not proven best. It takes at most 16,384
+    classes.
 
     Parameters
     ----------

@@ -118,6 +118,8 @@ def weighted_one_against_all_bound(n_classes: int, error: float, n_labels: Array
 def importance_weights(n_classes: int, n_labels: ArrayLike = 1) -> tuple[Any, Any]:
     """Return w0 and w1, the importance of a "no" and of a "yes" for a sample with k labels.
 
+    Among n classes, w0 = n / (k + 1). If n <= k**2 + k then w1 = w0, and otherwise (n - k) / k.
+
     See Also
     --------
     WeightedOneAgainstAll : The classifier that trains with them.

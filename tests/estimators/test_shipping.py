@@ -136,7 +136,9 @@ def test_a_vectoriser_inside_the_base_is_exported_once():
     assert (exported[1].components_.shape, exported[2].coef_.shape) == ((6, n_words), (8, 6))
 
 
-@pytest.mark.parametrize("labels", [y, (y == "a") * 7], ids=["many", "two"])
+@pytest.mark.parametrize(
+    "labels", [y, y.astype(object), (y == "a") * 7], ids=["text", "objects", "two"]
+)
 def test_the_export_agrees_in_onnxruntime(labels):
     skl2onnx, runtime = map(pytest.importorskip, ["skl2onnx", "onnxruntime"])
     model, features = fitted(LinearSVC(), cb.hadamard, labels=labels), X.astype(np.float32)
