@@ -8,8 +8,9 @@ from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
 from codebooks._checks.labels import label_array, row_numbers
+from codebooks._checks.validation import check_count
 from codebooks._codebook.codebook import Codebook
-from codebooks._decoding.scores import Scale
+from codebooks._decoding.scores import Scale, read_scores
 from codebooks._estimators.inputs.class_weights import class_factors, is_balanced
 from codebooks._estimators.inputs.samples import (
     LEFT_OUT,
@@ -19,10 +20,11 @@ from codebooks._estimators.inputs.samples import (
     positions,
     take,
 )
-from codebooks._estimators.learners import Response
+from codebooks._estimators.learners import Learners, Response
 from codebooks._estimators.reduction import Reduction
 from codebooks._learning.affine import affine_form
 from codebooks._learning.choice import learned_decoder
+from codebooks._learning.column_choice import best_columns
 from codebooks._learning.decoder import LearnedDecoder, feature_count
 from codebooks._learning.loss_decoder import LossDecoder, check_decoder, loss_decoder
 from codebooks._learning.new_words import extend_from_scores, new_labels
@@ -107,8 +109,7 @@ class TrainedCode(Reduction):
                 raise ValueError("a learned decoder needs samples: pass X and y")
             rows = class_rows(y, self.classes_)
             weights = self._weights(self.classes_, rows, check_weights(sample_weight, len(rows)))
-            scores, held_out = self.column_scores(X), bool(self.choices_["base_overfits"])
-            self._use(learned_decoder(self.codebook_, scores, rows, weights, held_out=held_out))
+            self._refit("learned", X, rows, weights)
         else:
             self._use(self._loss(decoder))
         self.decoder = decoder
@@ -151,6 +152,28 @@ class TrainedCode(Reduction):
             self._use(decoder.reordered(classes))
         else:
             self._use(self._loss(decoder.name))
+        return self
+
+    def shorten(self, length: int, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Keep the `length` columns that decode `X` and `y` best, and train none of them again.
+
+        A learned decoder is fitted again to these samples, which should be held out if the base
+        overfits. ``diagnose(X, y).length_errors`` tells what each length would cost.
+        """
+        scores, rows = self.column_scores(X), class_rows(y, self.classes_)
+        book = self.codebook_
+        checked = read_scores(scores, book, self._scale, true_rows=rows)
+        weights = self._weights(self.classes_, rows, check_weights(sample_weight, len(rows)))
+        if check_count("length", length, 1, book.length) == book.length:
+            return self
+        kept = best_columns(book, checked, rows, length, weights)
+
+        record = {"method": "select", "columns": kept.tolist(), "selected_from": book.provenance}
+        self.codebook_ = Codebook(book.matrix[:, kept], book.classes, provenance=record)
+        self._columns = Learners(self._columns[column] for column in kept)
+        if self._expected_votes is not None:
+            self._expected_votes = self._expected_votes[:, kept]
+        self._refit(self.choices_["decoder"], X, rows, weights)
         return self
 
     def export(self) -> Pipeline:
@@ -208,6 +231,12 @@ class TrainedCode(Reduction):
     def _loss(self, name: str) -> LossDecoder:
         book, totals = self.codebook_, self._class_totals
         return loss_decoder(name, book, self._has_margins, totals, self._expected_votes)
+
+    def _refit(self, name: str, X: Any, rows: Array, weights: Array | None) -> None:
+        if name != "learned":
+            return self._use(self._loss(name))
+        scores, held_out = self.column_scores(X), bool(self.choices_["base_overfits"])
+        return self._use(learned_decoder(self.codebook_, scores, rows, weights, held_out=held_out))
 
     def _use(self, decoder: LossDecoder | LearnedDecoder) -> None:
         self.decoder_ = decoder

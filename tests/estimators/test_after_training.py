@@ -95,3 +95,50 @@ def test_labels_that_cannot_be_added_change_nothing(labels, message):
     with pytest.raises(ValueError, match=message):
         model.add_classes(X[:2], labels)
     assert (model.predict_proba(X) == before.predict_proba(X)).all()
+
+
+@pytest.mark.parametrize(
+    ("base", "options"),
+    [
+        (RidgeClassifier(), {}),
+        (RidgeClassifier(), {"decoder": "hinge", "density": 0.7}),
+        (GaussianNB(), {"alphabet": 4}),
+        (DecisionTreeClassifier(), {}),
+    ],
+)
+def test_a_shortened_model_keeps_its_best_learners(base, options, monkeypatch):
+    model = fitted(base, length=24, **options)
+    before, learners = copy.deepcopy(model), model.estimators_
+    refit = clone(model).set_params(length=14).fit(X[TRAIN], y[TRAIN])
+    monkeypatch.setattr(type(base), "fit", None)
+    held_out, test = np.arange(len(y)) % 4 == 1, np.arange(len(y)) % 4 == 3
+    assert model.shorten(14, X[held_out], y[held_out]) is model
+
+    kept = [learners.index(learner) for learner in model.estimators_]
+    assert len(kept) == 14
+    assert (model.codebook_.matrix == before.codebook_.matrix[:, kept]).all()
+    np.testing.assert_allclose(model.column_scores(X), before.column_scores(X)[:, kept], atol=1e-9)
+    assert cb.row_distance(model.codebook_) >= 1
+    assert model.score(X[test], y[test]) > refit.score(X[test], y[test]) - 0.05
+
+
+def test_shortening_drops_the_columns_that_were_not_learned():
+    easy = fitted(length=10).codebook_.matrix
+    hard = cb.random_dense(24, 10, trials=1).matrix
+    model = fitted(codebook=np.hstack([hard, easy]), length=None, decoder="logistic")
+    first_ten = fitted(codebook=hard, length=None, decoder="logistic")
+    model.shorten(10, X[TRAIN], y[TRAIN])
+    assert model.score(X[~TRAIN], y[~TRAIN]) > first_ten.score(X[~TRAIN], y[~TRAIN]) + 0.1
+    assert (model.export().predict(X) == model.predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    ("length", "labels", "message"),
+    [(16, y, "at most 15"), (4, y, "too few"), (9, y[1:], "samples"), (9, ["z"] * 960, "'z'")],
+)
+def test_a_model_that_cannot_be_shortened_stays_as_it_was(length, labels, message):
+    model = fitted()
+    before = model.predict_proba(X)
+    with pytest.raises(ValueError, match=message):
+        model.shorten(length, X, labels)
+    assert (model.shorten(15, X, y).predict_proba(X) == before).all()

@@ -90,6 +90,22 @@ def test_pickled_models_can_be_trained_on(release):
         assert clone(model).fit(X, y).score(X, y) > 0.6, name
 
 
+@pytest.mark.filterwarnings("ignore:the codeword of the new class")
+def test_pickled_classifiers_take_new_classes_and_can_be_shortened(release):
+    X, y = sample_data()
+    new = np.random.default_rng(0).normal([-6, 6, 6, -6], 0.3, size=(12, 4))
+    for name, model in unpickled(release, "models").items():
+        if not isinstance(model, cb.ECOCClassifier):
+            continue
+        # The first release's learned decoder kept nothing of the old classes' samples.
+        if getattr(model.decoder_, "spread", True) is None:
+            model.refit_decoder("learned", X, y)
+        model.add_classes(new, ["new"] * 12)
+        assert model.classes_.tolist() == [*"abcdef", "new"], name
+        model.shorten(model.codebook_.length - 1, np.vstack([X, new]), [*y, *["new"] * 12])
+        assert model.score(X, y) > 0.6, name
+
+
 def releases_with(name):
     folders = [folder for folder in RELEASES if name in expected(folder)]
     return pytest.mark.parametrize("folder", folders, ids=lambda folder: folder.name)
