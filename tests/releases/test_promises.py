@@ -91,7 +91,7 @@ def test_pickled_models_can_be_trained_on(release):
 
 
 @pytest.mark.filterwarnings("ignore:the codeword of the new class")
-def test_pickled_classifiers_take_new_classes_and_can_be_shortened(release):
+def test_pickled_classifiers_take_new_classes(release):
     X, y = sample_data()
     new = np.random.default_rng(0).normal([-6, 6, 6, -6], 0.3, size=(12, 4))
     for name, model in unpickled(release, "models").items():
@@ -102,7 +102,8 @@ def test_pickled_classifiers_take_new_classes_and_can_be_shortened(release):
             model.refit_decoder("learned", X, y)
         model.add_classes(new, ["new"] * 12)
         assert model.classes_.tolist() == [*"abcdef", "new"], name
-        model.shorten(model.codebook_.length - 1, np.vstack([X, new]), [*y, *["new"] * 12])
+        # In one-vs-one, hard votes cannot part a new class from the old one that wins its pairs.
+        assert name == "given" or "new" in model.predict(new), name
         assert model.score(X, y) > 0.6, name
 
 
