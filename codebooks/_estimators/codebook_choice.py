@@ -12,7 +12,7 @@ from codebooks._codebook.codebook import Codebook, as_codebook
 from codebooks._codebook.matching import matched
 from codebooks._codebook.space import Space
 from codebooks._estimators.inputs.samples import LEFT_OUT, positions
-from codebooks._learning.regression import ClassMeans
+from codebooks._learning.class_means import ClassMeans
 from codebooks._types import Array, Labels
 from codebooks.search._assign import assign
 from codebooks.search._constructions.binary import usual_length

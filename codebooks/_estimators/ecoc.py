@@ -10,7 +10,7 @@ from sklearn.utils.metaestimators import available_if
 from codebooks._checks.validation import check_count
 from codebooks._estimators.codebook_choice import choose_codebook
 from codebooks._estimators.inputs.class_weights import without_class_weights
-from codebooks._estimators.inputs.features import class_means
+from codebooks._estimators.inputs.features import numeric_features
 from codebooks._estimators.inputs.samples import (
     check_class_count,
     class_labels,
@@ -23,6 +23,7 @@ from codebooks._estimators.reduction import check_base, check_choice, seed_of
 from codebooks._estimators.trained_code import TrainedCode
 from codebooks._estimators.training import Training
 from codebooks._learning.choice import USUAL_SHARE, best_decoder, learned_decoder
+from codebooks._learning.class_means import class_means
 from codebooks._learning.decoder import LearnedDecoder, feature_count
 from codebooks._learning.loss_decoder import LossDecoder, check_decoder
 from codebooks._types import Array
@@ -232,7 +233,9 @@ class ECOCClassifier(TrainedCode):
         means = None
         if len(classes) > 2 and (self.codebook is None if self.assign == "auto" else self.assign):
             X, y, weights = training.trainer.X, training.y, training.weights
-            means = class_means(self.estimator, X, y, weights, len(classes), training.seed)
+            features = numeric_features(self.estimator, X, y, training.seed)
+            if features is not None and (weights is None or weights.any()):
+                means = class_means(features, y, len(classes), weights)
             if means is None and self.assign != "auto":
                 raise ValueError(
                     "assign=True needs X as numbers, or a Pipeline that makes them as the "

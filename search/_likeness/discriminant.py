@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from codebooks._checks.labels import row_numbers
 from codebooks._checks.validation import check_count, check_size, make_rng, resolve_classes
 from codebooks._codebook.codebook import Codebook
 from codebooks._generators.assembly.fresh_columns import all_splits
+from codebooks._learning.axes import without_empty_columns
 from codebooks._learning.samples import check_weights
+from codebooks._learning.whitening import fit_whitening
+from codebooks._runtime.blas import single_threaded_blas
 from codebooks._types import Array, Labels, Seed
 from codebooks._version import __version__
 from codebooks.search._likeness.tables import read_table
-from codebooks.search._likeness.whitening import fit_whitening
 
 _LANDMARKS, _SAMPLES_PER_BLOCK = 512, 4096
 _MOST_ENUMERATED = 10
@@ -84,9 +85,8 @@ def discriminant(
     k = len(labels)
     check_size(k, trees * (k - 1))
     columns: dict[bytes, Array] = {}
-    # Sums must add up in one order, whatever the number of cores.
-    with threadpool_limits(1, "blas"):
-        sums = _kernel_sums(table, rows, weights, k, rng)
+    with single_threaded_blas():
+        sums = _kernel_sums(without_empty_columns(table), rows, weights, k, rng)
         for _ in range(trees):
             _grow_tree(sums, np.bincount(rows, weights, k), columns, rng)
     provenance = {

@@ -7,29 +7,48 @@ import numpy as np
 from scipy import sparse
 
 from codebooks._checks.labels import listed
+from codebooks._learning.axes import (
+    MOST_AXES,
+    leading_eigenvectors,
+    principal_axes,
+    without_empty_columns,
+)
 from codebooks._types import Array, Labels
-from codebooks.search._likeness.axes import from_products, narrowed
 from codebooks.search._likeness.tables import read_embedding, read_similarity
 
 
-def class_points(
-    n_classes: int, labels: Labels | None, source: str, given: Any, rng: np.random.Generator
-) -> Array:
+def class_points(n_classes: int, labels: Labels | None, source: str, given: Any) -> Array:
     """Return centred points on their principal axes, with a mean squared length of 1 or 0."""
     if source == "similarity":
-        points = from_products(_products(read_similarity(given, n_classes, labels)))
+        points = _from_products(_products(read_similarity(given, n_classes, labels)))
     elif source == "hierarchy":
-        points = narrowed(_ancestors(given, labels or tuple(range(n_classes))), rng)
+        points = _on_axes(_ancestors(given, labels or tuple(range(n_classes))))
     else:
-        points = narrowed(_rescaled(read_embedding(given, n_classes, labels)), rng)
+        points = _on_axes(_rescaled(read_embedding(given, n_classes, labels)))
     size = np.sqrt(np.einsum("ij,ij->", points, points, dtype=float) / n_classes)
     return np.ascontiguousarray(points / (size or 1), dtype=np.float32)
 
 
+def _on_axes(table: Any) -> Array:
+    points = principal_axes(table).of(table)
+    points -= points.mean(axis=0)
+    return points
+
+
+def _from_products(products: Array) -> Array:
+    """Return centred points with about these inner products: classical scaling."""
+    products -= products.mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    is_small = len(products) <= 4 * MOST_AXES
+    axes = np.eye(len(products)) if is_small else principal_axes(products).vectors
+    values, vectors = leading_eigenvectors(axes.T @ products @ axes)
+    points: Array = axes @ (vectors * np.sqrt(values))
+    return points
+
+
 def _rescaled(table: Any) -> Any:
     """Bring any origin and unit within the reach of single precision."""
-    if not sparse.issparse(table):
-        table = table - table[0]
+    table = without_empty_columns(table) if sparse.issparse(table) else table - table[0]
     return (table / (max(table.max(), -table.min()) or 1)).astype(np.float32)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from codebooks._bounds.rows import distinct_columns
 from codebooks._checks.validation import MAX_ENTRIES
 from codebooks._codebook.space import Space
+from codebooks._runtime.blas import single_threaded_blas
 from codebooks._types import Array
 from codebooks.search._constructions.binary import planned_distance
 from codebooks.search._engines import tabu
@@ -18,8 +19,6 @@ def _follow(run: Run) -> None:
     Without `distance`, the floor is a share of the best distance known for the size. That floor
     is lowered if it cannot be had.
     """
-    from threadpoolctl import threadpool_limits
-
     from codebooks.search._likeness.points import class_points
     from codebooks.search._likeness.tables import labels_in
 
@@ -28,9 +27,8 @@ def _follow(run: Run) -> None:
     labels = run.request.labels or labels_in(likeness.data, k)
     run.request = replace(run.request, labels=labels)
     _refuse_too_large(run)
-    # Sums must add up in one order, whatever the number of cores.
-    with threadpool_limits(1, "blas"):
-        points = class_points(k, labels, likeness.source, likeness.data, run.budget.rng)
+    with single_threaded_blas():
+        points = class_points(k, labels, likeness.source, likeness.data)
         floor = run.request.distance or max(1, round(likeness.share * _best_known(run)))
         run.best = _search(run, points, floor)
     run.notes |= {"follows": likeness.source, "distance_floor": min(floor, run.row_distance)}

@@ -12,9 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 from training_aids import Recorder, blobs
 
 import codebooks as cb
-from codebooks._learning.regression import ClassMeans
+from codebooks._learning.class_means import class_means
 from codebooks._learning.samples import features_of
-from codebooks.search._likeness.whitening import whitened_means
 from codebooks.search._run import Budget
 
 X, y = blobs(40, 24, spread=4, n_features=10)
@@ -147,7 +146,7 @@ def test_the_confusions_are_those_of_a_regression():
     features, labels = blobs(5, 2000)
     one_hot = np.eye(5)[labels]
     regressed = (RidgeClassifier().fit(features, labels).decision_function(features) + 1) / 2
-    means = ClassMeans(whitened_means(features, labels, 5), one_hot.sum(axis=0))
+    means = class_means(features, labels, 5)
     np.testing.assert_allclose(means.confusions(), one_hot.T @ regressed / len(labels), atol=3e-3)
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import codebooks as cb
-from codebooks.search._likeness.whitening import fit_whitening
+from codebooks._learning.whitening import fit_whitening
 
 
 def blobs(k, each=6, seed=0):

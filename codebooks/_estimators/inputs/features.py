@@ -8,29 +8,16 @@ from sklearn.pipeline import Pipeline
 
 from codebooks._checks.numbers import as_numbers
 from codebooks._estimators.inputs.samples import count, is_pairwise, take
-from codebooks._learning.regression import ClassMeans
 from codebooks._types import Array
-from codebooks.search._likeness.whitening import whitened_means
 
 _LANDMARKS = 256
 
 
-def class_means(
-    base: Any, X: Any, y: Array, weights: Array | None, n_classes: int, seed: int
-) -> ClassMeans | None:
-    """Return where the classes lie, or None if X cannot be had as numbers."""
-    features = _features(base, X, y, np.random.default_rng(seed))
-    totals = np.bincount(y, weights, n_classes)
-    if features is None or not totals.any():
-        return None
-    return ClassMeans(whitened_means(features, y, n_classes, weights), totals)
-
-
-def _features(base: Any, X: Any, y: Array, rng: np.random.Generator) -> Any:
+def numeric_features(base: Any, X: Any, y: Array, seed: int) -> Any:
     """Return a finite table, dense or sparse, with a row for each sample; or None."""
     if is_pairwise(base):
         # Kernel values or distances to some of the samples serve as features.
-        X = take(X, None, rng.permutation(count(X))[:_LANDMARKS])
+        X = take(X, None, np.random.default_rng(seed).permutation(count(X))[:_LANDMARKS])
     features = as_numbers(X)
     if features is None and isinstance(base, Pipeline) and len(base) > 1:
         features = as_numbers(clone(base[:-1]).fit_transform(X, y))

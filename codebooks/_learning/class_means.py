@@ -1,9 +1,13 @@
-"""What a linear regression of the classes on the features would do, from the class means alone."""
+"""Where the classes lie in training data, and what a linear regression would make of them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from codebooks._learning.axes import without_empty_columns
+from codebooks._learning.whitening import fit_whitening
+from codebooks._runtime.blas import single_threaded_blas
 from codebooks._types import Array
 
 
@@ -14,6 +18,7 @@ class ClassMeans:
     points: Array
     totals: Array
 
+    @single_threaded_blas()
     def confusions(self) -> Array:
         """Return the regression's soft confusion matrix, whose entries sum to 1.
 
@@ -36,3 +41,10 @@ class ClassMeans:
         sums = centred * priors[:, None]
         between, axes = np.linalg.eigh(centred.T @ sums)
         return np.column_stack([sums @ (axes / np.sqrt(1 + between.clip(0))), priors])
+
+
+@single_threaded_blas()
+def class_means(X: Any, y: Array, n_classes: int, weights: Array | None = None) -> ClassMeans:
+    """Locate the classes. `X` is a finite table, dense or sparse, and `y` holds row numbers."""
+    whitening = fit_whitening(without_empty_columns(X), y, n_classes, weights)
+    return ClassMeans(whitening.means, np.bincount(y, weights, n_classes))
