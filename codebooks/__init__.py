@@ -133,8 +133,11 @@ _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 __all__ = ["search", *_HOMES]
 
-# Users meet this type as a model's `decoder_`, and never make one. Pickles look for it here.
+# Users meet these types inside a model or a report, and never make one. Pickles look for them here.
 _HOMES["LossDecoder"] = "_learning.loss_decoder"
+_HOMES |= dict.fromkeys(
+    ["ConfusedPair", "CorrelatedColumns", "HardClass"], "_reports.diagnosis.report"
+)
 
 _stored_names.install()
 

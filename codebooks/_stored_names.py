@@ -48,10 +48,11 @@ _PUBLIC_HOMES = [
 # From a private name as it was stored to what stands for it today.
 _PRIVATE_NAMES = {
     "_core.codebook._restore": "_stored_names.restored_codebook",
-    "_core.diagnosis.confusions.ConfusedPair": "_reports.diagnosis.confusions.ConfusedPair",
-    "_core.diagnosis.confusions.HardClass": "_reports.diagnosis.confusions.HardClass",
-    "_core.diagnosis.report.Evidence": "_reports.diagnosis.report.Evidence",
-    "_core.diagnosis.together.Together": "_reports.diagnosis.together.Together",
+    "_core.diagnosis.confusions.ConfusedPair": "_reports.diagnosis.report.ConfusedPair",
+    "_core.diagnosis.confusions.HardClass": "_reports.diagnosis.report.HardClass",
+    "_core.diagnosis.together.CorrelatedColumns": "_reports.diagnosis.report.CorrelatedColumns",
+    "_core.diagnosis.report.Evidence": "_stored_names.Fields",
+    "_core.diagnosis.together.Together": "_stored_names.Fields",
     "_core.learning.discriminant.Spread": "_learning.discriminant.Spread",
     "_estimators.columns.Column": "_stored_models.Column",
     "_estimators.learned_decoder.LearnedDecoder": "_stored_models.FirstDecoder",
@@ -61,6 +62,20 @@ _PRIVATE_NAMES = {
 
 def restored_codebook(matrix: Any, labels: Any, provenance: dict[str, Any]) -> Any:
     return importlib.import_module("codebooks").Codebook(matrix, labels, provenance=provenance)
+
+
+class Fields:
+    """Takes the attributes of a private object, until its owner has been upgraded."""
+
+
+def upgraded_diagnosis(state: dict[str, Any]) -> dict[str, Any]:
+    if evidence := state.pop("_evidence", None):
+        together = evidence.together
+        state["length_errors"] = {}
+        state["_decisions"] = evidence.rows, evidence.decoded
+        state["_wrong_counts"] = together.counts, together.independent_counts
+        state["_correlations"] = together.correlations
+    return state
 
 
 class _StandIns:

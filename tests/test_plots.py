@@ -55,7 +55,9 @@ def test_a_diagnosis_shows_its_figures_and_marks_a_dead_column(tmp_path):
     book, y = cb.Codebook(cb.hadamard(4, 3), [r"$\nonsense$", "b", "c", "d"]), np.arange(400) % 4
     scores = book.matrix[y] * [2, 2, 0] + np.random.default_rng(0).normal(size=(400, 3))
     report = cb.diagnose(book, scores, np.array(book.classes)[y], learn=False)
-    columns, _, pairs, _, decoders = panels(cb.plot_diagnosis(report, tmp_path / "why.png"))
+    figure = cb.plot_diagnosis(report, tmp_path / "why.png")
+    columns, lengths, _, pairs, _, decoders = panels(figure)
+    assert lengths.lines[0].get_xdata().tolist() == list(report.length_errors)
     every, marked = columns.containers
     assert np.allclose(every.datavalues, 100 * (scores * book.matrix[y] < 0).mean(axis=0))
     assert [round(bar.get_center()[0]) for bar in marked] == [2]

@@ -195,7 +195,7 @@ class Decoding:
         samples = extreme_samples(self.scores, self.kind, self.loss)
         if not len(samples):
             return
-        scores = replace(self.scores, values=self.scores.values[samples])
+        scores = self.scores.of(samples)
         for rows, table in replace(self, scores=scores)._tables(by_weights=False):
             rule = self.matrix, self.loss, self.weighted
             for at, classes, excess in close_calls(table, scores.rows(rows), *rule, top):

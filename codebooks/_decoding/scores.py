@@ -52,6 +52,9 @@ class Scores:
         """The scale to state when these values are passed on."""
         return "probability" if self.reading in ("bit", "probability") else "margin"
 
+    def of(self, samples: Array) -> "Scores":
+        return replace(self, values=self.values[samples])
+
     def rows(self, rows: slice | Array) -> Array:
         """Return some samples as finite float64, so that the whole is never copied."""
         chunk: Array = np.asarray(self.values[rows], dtype=float)
@@ -134,7 +137,7 @@ def _settle(
 
     def changes(samples: Array) -> Array:
         assert decide
-        some = replace(given, values=values[samples])
+        some = given.of(samples)
         first, second = (
             decide(_in_standard_form(each, book)) for each in (some, replace(some, reading=other))
         )

@@ -18,7 +18,7 @@ from codebooks._types import Array
 _RIVALS = 8
 _MOST_SAMPLES, _MOST_COSTS = 2**12, 2**23
 # The rivals and the temperature are found again when this share of the columns is left.
-_ROUND = 0.8
+_ROUND = 0.7
 # A long code drops this share of its columns at once.
 _AT_ONCE = 1 / 32
 _SUREST = 30.0
@@ -51,12 +51,15 @@ def column_order(
     width = book.length * max(_RIVALS, book.alphabet)
     picked = np.random.default_rng(0).permutation(np.flatnonzero(weights))
     picked = picked[: min(_MOST_SAMPLES, max(_RIVALS, _MOST_COSTS // width))]
-    scores, rows, weights = some_scores(book, scores, picked), rows[picked], weights[picked]
+    scores, rows, weights = near_one(book, scores.of(picked)), rows[picked], weights[picked]
+    weights = (weights / weights.max()).astype(np.float32)
 
     kept, dropped, guard = np.arange(book.length), list[int](), _Separation(book)
     shortest = book.length
+    costs = Decoding(book.matrix, book.kind, scores, "logistic").costs(slice(None))
+    costs = costs.clip(-1e20, 1e20).astype(np.float32)
     while len(kept) > stop:
-        leads = _leads(book, scores, rows, kept)
+        leads = _leads(book, scores, costs, rows, kept)
         totals = leads.sum(axis=2)
         factors = np.exp(leads.clip(-_SUREST, _SUREST, out=leads), out=leads)
         is_left = np.ones(len(kept), dtype=bool)
@@ -76,12 +79,12 @@ def column_order(
     return np.array([*kept, *reversed(dropped)]), shortest
 
 
-def some_scores(book: Codebook, scores: Scores, samples: Array) -> Scores:
-    """Take some samples. The unit of binary margins does not matter, so it is made about 1."""
-    values = scores.rows(samples)
-    if book.kind == "binary" and scores.reading == "margin":
-        values = np.ldexp(values, -np.frexp(np.median(np.abs(values)))[1])
-    values = values.astype(np.intp) if scores.reading == "symbol" else values
+def near_one(book: Codebook, scores: Scores) -> Scores:
+    """Bring a binary code's margins near 1. Their unit does not change its default decoding."""
+    if book.kind != "binary" or scores.reading != "margin":
+        return scores
+    values = scores.rows(slice(None))
+    values = np.ldexp(values, -np.frexp(np.median(np.abs(values)))[1])
     return replace(scores, values=values, largest=float(np.abs(values).max()))
 
 
@@ -92,18 +95,22 @@ def side_numbers(book: Codebook) -> Array:
     return book.matrix + 1 if book.kind == "ternary" else (book.matrix + 1) // 2
 
 
-def _leads(book: Codebook, scores: Scores, rows: Array, kept: Array) -> Array:
+def _leads(book: Codebook, scores: Scores, costs: Array, rows: Array, kept: Array) -> Array:
     """Return by how many nats each column favours a sample's class over each of its rivals."""
-    scores = replace(scores, values=scores.values[:, kept])
-    nearest = Decoding(book.matrix[:, kept], book.kind, scores, "logistic")
+    scores = replace(scores, values=scores.values.take(kept, axis=1))
+    nearest = Decoding(book.matrix.take(kept, axis=1), book.kind, scores, "logistic")
     leaders = nearest.best(min(_RIVALS + 1, book.n_classes))[0]
     own_last = np.argsort(leaders == rows[:, None], axis=1, kind="stable")
     rivals = np.take_along_axis(leaders, own_last[:, :-1], axis=1)
 
-    costs, sides = nearest.costs(slice(None)).clip(max=1e20), side_numbers(book)[:, kept]
-    leads = np.take_along_axis(costs.astype(np.float32), sides[rivals], axis=1)
-    leads -= np.take_along_axis(costs, sides[rows, None], axis=1)
-    return leads * _sharpness(leads.sum(axis=2))
+    costs, sides = costs.take(kept, axis=2), side_numbers(book).take(kept, axis=1)
+    own, theirs = sides[rows, None], sides[rivals]
+    if book.kind == "binary":  # several times quicker than looking the costs up
+        leads: Array = (theirs - own) * np.diff(costs, axis=1)
+    else:
+        leads = np.take_along_axis(costs, theirs, axis=1) - np.take_along_axis(costs, own, axis=1)
+    leads *= _sharpness(leads.sum(axis=2))
+    return leads
 
 
 def _sharpness(totals: Array) -> np.float32:

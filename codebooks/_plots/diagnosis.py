@@ -20,8 +20,7 @@ from codebooks._plots.canvas import (
     saved,
     short_name,
 )
-from codebooks._reports.diagnosis.decoders import LEARNED
-from codebooks._reports.diagnosis.report import Diagnosis, decoders_by_error
+from codebooks._reports.diagnosis.report import LEARNED, Diagnosis, decoders_by_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +33,7 @@ _MOST_BARS = 256
 def plot_diagnosis(
     report: Diagnosis, path: str | os.PathLike[str] | None = None, *, figure: Figure | None = None
 ) -> Figure:
-    """Draw the errors by column, by pair of classes and by decoder, and how they fall together.
+    """Draw the errors by column, length, pair of classes and decoder, and how they fall together.
 
     Parameters
     ----------
@@ -60,9 +59,10 @@ def plot_diagnosis(
         raise TypeError(f"report must be the result of diagnose, not a {type(report).__name__}")
     figure = figure or new_figure((13.0, 7.6))
     upper, lower = figure.subfigures(2, squeeze=False)[:, 0]
-    columns, correlations = upper.subplots(1, 2, width_ratios=[2.3, 1])
+    columns, lengths, correlations = upper.subplots(1, 3, width_ratios=[1.5, 1.1, 1])
     pairs, together, decoders = lower.subplots(1, 3)
     _draw_columns(columns, report)
+    _draw_lengths(lengths, report)
     _draw_correlations(correlations, report)
     _draw_pairs(pairs, report)
     _draw_wrong_learners(together, report)
@@ -90,9 +90,18 @@ def _draw_columns(axes: Axes, report: Diagnosis) -> None:
     count_on(axes.xaxis)
 
 
+def _draw_lengths(axes: Axes, report: Diagnosis) -> None:
+    errors = 100 * np.array(list(report.length_errors.values()))
+    axes.plot(list(report.length_errors), errors, ".-", color=BLUE, label="cross-validated")
+    axes.axhline(100 * report.error, color="0.3", ls="--", label="now")
+    axes.set(title="Error of the best columns", xlabel="columns kept", ylabel="error (%)")
+    axes.set_ylim(0, 1.2 * max([1, 100 * report.error, *errors]))
+    axes.legend(loc="upper right", frameon=False)
+    count_on(axes.xaxis)
+
+
 def _draw_correlations(axes: Axes, report: Diagnosis) -> None:
-    together, edge = report._evidence.together, report.codebook.length - 0.5
-    shown = together.correlations.copy()
+    shown, edge = report._correlations.copy(), report.codebook.length - 0.5
     np.fill_diagonal(shown, np.nan)
     largest = max(0.5, float(np.nan_to_num(np.abs(shown)).max()))
     image = axes.imshow(
@@ -118,15 +127,15 @@ def _draw_pairs(axes: Axes, report: Diagnosis) -> None:
 
 
 def _draw_wrong_learners(axes: Axes, report: Diagnosis) -> None:
-    together = report._evidence.together
+    observed, independent = report._wrong_counts
     for counts, name, variance, style in (
-        (together.counts, "observed", report.wrong_variance, {"color": PALE, "fill": True}),
-        (together.independent_counts, "if independent", report.independent_variance, {"ec": DARK}),
+        (observed, "observed", report.wrong_variance, {"color": PALE, "fill": True}),
+        (independent, "if independent", report.independent_variance, {"ec": DARK}),
     ):
         edges = np.arange(len(counts) + 1) - 0.5
         axes.stairs(counts, edges, label=f"{name}: variance {variance:.1f}", **style)
     axes.set(title="Wrong learners for each sample", xlabel="wrong learners", ylabel="samples")
-    axes.set_ylim(0, 1.3 * max(together.counts.max(), together.independent_counts.max()))
+    axes.set_ylim(0, 1.3 * max(observed.max(), independent.max()))
     axes.legend(loc="upper right", frameon=False)
     count_on(axes.xaxis)
 

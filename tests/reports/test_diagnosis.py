@@ -7,6 +7,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix, roc_auc_score
 
 import codebooks as cb
+from codebooks._decoding.scores import read_scores
+from codebooks._learning.column_choice import best_columns
 
 LABELS = list("abcdefghijkl")
 ENTRIES = {"binary": [-1, 1], "ternary": [-1, -1, 0, 1, 1], "q-ary": [0, 1, 2, 3]}
@@ -214,3 +216,63 @@ def test_a_report_with_gaps_goes_to_json_html_and_pickle():
 def test_bad_input_is_named(scores, y, message):
     with pytest.raises(ValueError, match=message):
         cb.diagnose([[1, 1], [1, 0], [0, 1]], scores, y)
+
+
+def test_a_pickled_report_names_no_private_module():
+    model = Model("binary")
+    model.noise[:, 11] = model.noise[:, 4] * np.sign(model.signal[:, 4] * model.signal[:, 11])
+    model.signal[model.y == "h"] = model.ideal([2] * 100)
+    report = model.diagnose()
+    assert all([report.correlated_columns, report.confused_pairs, report.hard_classes])
+    assert b"codebooks." not in pickle.dumps(report)
+    assert pickle.loads(pickle.dumps(report)) == report
+
+
+def kept_columns(book, scores, y, count):
+    rows = np.searchsorted(LABELS, y)
+    return best_columns(book, read_scores(scores, book, "auto"), rows, count)
+
+
+@every_kind
+def test_the_error_at_each_length_is_that_of_new_samples(kind):
+    model = Model(kind, n_samples=3000)
+    model.signal[:, ::2] *= 0.3
+    book, errors = model.book, model.diagnose().length_errors
+    shortest = min(errors)
+    assert list(errors) == list(range(shortest, 21))
+    assert errors[20] == np.mean(book.decode(model.scores) != model.y)
+    with pytest.raises(ValueError, match="too few"):
+        kept_columns(book, model.scores, model.y, shortest - 1)
+    new = model.signal + model.rng.normal(size=model.signal.shape)
+    for length in (8, 11, 15):
+        kept = kept_columns(book, model.scores, model.y, length)
+        decoded = cb.Codebook(book.matrix[:, kept], LABELS).decode(new[:, kept])
+        assert errors[length] == pytest.approx(np.mean(decoded != model.y), abs=0.03)
+
+
+def test_columns_are_not_judged_by_the_samples_that_chose_them():
+    """The best few of so many columns of pure noise would seem to know something."""
+    rng = np.random.default_rng(0)
+    book, y = cb.Codebook([[1] * 400, [-1] * 400]), np.arange(300) % 2
+    report = cb.diagnose(book, rng.normal(size=(300, 400)), y, learn=False)
+    assert min(report.length_errors.values()) > 0.38
+
+
+@every_kind
+def test_the_lengths_follow_predictions_that_beat_the_default_loss(kind):
+    model = Model(kind)
+    sound = model.diagnose().error
+    model.signal[:, :8] *= -1
+    decoder = cb.learn_decoder(model.book, model.scores, model.y)
+    report = model.diagnose(learn=None, predicted=decoder.decode(model.scores))
+    assert report.length_errors[20] == pytest.approx(sound, abs=0.03)
+    assert report.length_errors[20] < report.decoder_errors["logistic"] / 2
+
+
+def test_a_shorter_code_is_advised_only_where_columns_are_idle():
+    model = Model("binary")
+    assert not says(model.diagnose(), "select(")
+    assert says(model.diagnose(), "a longer code")
+    model.signal[:, 12:] = 0
+    assert says(model.diagnose(), "select(book, columns=")
+    assert not says(model.diagnose(), "a longer code")

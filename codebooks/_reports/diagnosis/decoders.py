@@ -6,11 +6,9 @@ from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import Decoding
 from codebooks._decoding.losses import LOSSES, Q_ARY_LOSSES
 from codebooks._decoding.scores import Scores
-from codebooks._learning.decoder import feature_count, learn_decoder
+from codebooks._reports.diagnosis.report import DEFAULT, FOLDS, WEIGHTED
 from codebooks._types import Array
 
-DEFAULT, LEARNED, WEIGHTED = "logistic", "learned", "weighted-"
-FOLDS = 3
 _FEWEST_SAMPLES = 10 * FOLDS
 # Unless asked, a decoder is learned only if that takes seconds. A sample and a class cost as much
 # as this many features, on top of their real ones.
@@ -35,26 +33,29 @@ def why_not_learn(book: Codebook, n_samples: int, learn: bool | None) -> str | N
         return "not asked for"
     if n_samples < _FEWEST_SAMPLES:
         return f"it needs {_FEWEST_SAMPLES} samples"
-    features = feature_count(book)
+    features = book.length * (book.alphabet if book.kind == "q-ary" else 1)
     work = n_samples * book.n_classes * (features + _OVERHEAD)
     if learn is None and (features > _MOST_FEATURES or work > _MOST_WORK):
         return "it would be slow; ask for it with learn=True or --learn"
     return None
 
 
-def decode_out_of_fold(
-    book: Codebook, scores: Scores, rows: Array, rng: np.random.Generator
-) -> Array:
-    """Decode each sample with a decoder that was learned without it. `book` is unlabelled."""
-    scale = scores.scale
-    # Dealt in turn within each class, so that a class of any size is spread over the folds.
+def draw_folds(rows: Array, rng: np.random.Generator) -> Array:
+    """Number the samples in turn within each class, so that any class is spread over the folds."""
     folds = np.empty(len(rows), dtype=np.intp)
     folds[np.lexsort((rng.random(len(rows)), rows))] = np.arange(len(rows)) % FOLDS
-    decoded = np.empty_like(rows)
+    return folds
+
+
+def decode_out_of_fold(book: Codebook, scores: Scores, rows: Array, folds: Array) -> Array:
+    """Decode each sample with a decoder that was learned without it. `book` is unlabelled."""
+    from codebooks._learning.decoder import learn_decoder  # it needs SciPy
+
+    decoded, values = np.empty_like(rows), scores.values
     for fold in range(FOLDS):
         is_held = folds == fold
-        decoder = learn_decoder(book, scores.values[~is_held], rows[~is_held], scale=scale)
-        decoded[is_held] = decoder.decode(scores.values[is_held], scale=scale)
+        decoder = learn_decoder(book, values[~is_held], rows[~is_held], scale=scores.scale)
+        decoded[is_held] = decoder.decode(values[is_held], scale=scores.scale)
     return decoded
 
 

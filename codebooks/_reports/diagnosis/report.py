@@ -3,9 +3,10 @@
 import math
 import textwrap
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, field, fields
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,23 +14,46 @@ from codebooks._checks.labels import listed, plain_label
 from codebooks._checks.validation import MAX_ENTRIES
 from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.notebook import report_html
-from codebooks._reports.diagnosis.confusions import ConfusedPair, HardClass
-from codebooks._reports.diagnosis.decoders import FOLDS, LEARNED
-from codebooks._reports.diagnosis.together import CorrelatedColumns, Together
 from codebooks._reports.guarantees import describe_bound
+from codebooks._stored_names import upgraded_diagnosis
 from codebooks._types import Array
 
+DEFAULT, LEARNED, WEIGHTED = "logistic", "learned", "weighted-"
+FOLDS = 3
 _SHOWN = 5
 _NAME_WIDTH, _WIDTH = 20, 100
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """The true and the decoded row of each sample, and how the learners' errors fell."""
+class ConfusedPair(NamedTuple):
+    """Two classes, the samples of either that were given the other, and their rows' distance.
 
-    rows: Array
-    decoded: Array
-    together: Together
+    `first` is the one that is more often taken for the other. `share` is of both classes' samples.
+    """
+
+    first: Hashable
+    second: Hashable
+    errors: int
+    share: float
+    distance: int
+
+
+class HardClass(NamedTuple):
+    """A class, and how many of its samples were given another."""
+
+    label: Hashable
+    errors: int
+    n_samples: int
+
+
+class CorrelatedColumns(NamedTuple):
+    """Two columns, and the correlation between their learners' errors."""
+
+    first: int
+    second: int
+    correlation: float
+
+
+ConfusedPair.__module__ = HardClass.__module__ = CorrelatedColumns.__module__ = "codebooks"
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +73,11 @@ class Diagnosis:
         The error of each decoder, least first. That of ``"learned"`` is cross-validated.
     why_not_learned : str or None
         Why `decoder_errors` lacks ``"learned"``.
+    length_errors : dict
+        The cross-validated error at each length, if `select` keeps the best columns. It starts at
+        the shortest length that keeps the rows apart. The decoder is the default loss, or a
+        learned one where that is better and so are the `predicted` labels. Unless ``learn=True``,
+        it is empty for a codebook of more than 2**22 entries, or a ternary one of 8,192 classes.
     column_errors, column_baselines : tuple of float
         The error of each learner on the samples that its column covers, and of always guessing
         the commonest side.
@@ -87,6 +116,7 @@ class Diagnosis:
     decoder: str
     decoder_errors: dict[str, float]
     why_not_learned: str | None
+    length_errors: dict[int, float]
     column_errors: tuple[float, ...]
     column_baselines: tuple[float, ...]
     column_skills: tuple[float, ...]
@@ -106,7 +136,14 @@ class Diagnosis:
     bound: float
     advice: list[str]
     codebook: Codebook = field(compare=False)
-    _evidence: Evidence = field(compare=False)
+    # Each sample's true and given row; the samples by their number of wrong learners, as observed
+    # and if independent; and the correlations between the learners' errors.
+    _decisions: tuple[Array, Array] = field(compare=False)
+    _wrong_counts: tuple[Array, Array] = field(compare=False)
+    _correlations: Array = field(compare=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded_diagnosis(state))
 
     @property
     def mean_column_error(self) -> float:
@@ -124,8 +161,8 @@ class Diagnosis:
                 f"the confusion matrix of {count:,} classes passes the limit of {MAX_ENTRIES:,} "
                 "entries: use confused_pairs"
             )
-        cells = self._evidence.rows * count + self._evidence.decoded
-        return np.bincount(cells, minlength=count**2).reshape(count, count)
+        rows, decoded = self._decisions
+        return np.bincount(rows * count + decoded, minlength=count**2).reshape(count, count)
 
     def to_dict(self) -> dict[str, Any]:
         """Return every figure in types that JSON can hold. NaN and infinity become None."""
@@ -141,6 +178,7 @@ class Diagnosis:
         sections = [
             ("error", [f"{self.error:.1%} ({self.n_errors:,} wrong), by {source}"]),
             ("error by decoder", self._decoder_lines()),
+            ("error by length", self._length_lines()),
             ("column error", self._column_lines()),
             ("dead columns", [listed(self.dead_columns)]),
             ("inverted columns", [listed(self.inverted_columns)]),
@@ -159,6 +197,13 @@ class Diagnosis:
         ]
         why = self.why_not_learned
         return lines if why is None else [*lines, f"learned was not tried: {why}"]
+
+    def _length_lines(self) -> list[str]:
+        if len(self.length_errors) < 2:
+            return []
+        lengths = np.geomspace(min(self.length_errors), max(self.length_errors), _SHOWN + 1)
+        shown = np.unique(lengths.round().astype(int))
+        return [", ".join(f"{length} ({self.length_errors[length]:.1%})" for length in shown)]
 
     def _column_lines(self) -> list[str]:
         errors = np.array(self.column_errors)
@@ -231,16 +276,10 @@ def known_mean(values: tuple[float, ...]) -> float:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, ConfusedPair | HardClass | CorrelatedColumns):
-        return [_plain_item(item) for item in value]
     if isinstance(value, dict):
         return dict(value)
-    return (
-        [_plain(item) for item in value] if isinstance(value, list | tuple) else _plain_item(value)
-    )
-
-
-def _plain_item(item: Any) -> Any:
-    if isinstance(item, float) and not math.isfinite(item):
-        return None
-    return plain_label(item)
+    if type(value) in (list, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, tuple):  # a named one, whose labels may themselves be tuples
+        return [plain_label(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,43 +1,22 @@
 """Which classes the errors fall on."""
 
 import math
-from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from codebooks._codebook.codebook import Codebook
+from codebooks._reports.diagnosis.report import ConfusedPair, Diagnosis, HardClass
 from codebooks._types import Array
 
 _LISTED = 1000
 _FEWEST_ERRORS = 5
-# The chance that errors dealt at random would make any pair, or any class, look so bad.
+# The chance that random errors would make any pair, or any class, look so bad.
 _FALSE_ALARM = 0.001
 
 
-class ConfusedPair(NamedTuple):
-    """Two classes, the samples of either that were given the other, and their rows' distance.
-
-    `first` is the one that is more often taken for the other. `share` is of both classes' samples.
-    """
-
-    first: Hashable
-    second: Hashable
-    errors: int
-    share: float
-    distance: int
-
-
-class HardClass(NamedTuple):
-    """A class, and how many of its samples were given another."""
-
-    label: Hashable
-    errors: int
-    n_samples: int
-
-
-def confused_pairs(book: Codebook, rows: Array, decoded: Array) -> tuple[list[ConfusedPair], int]:
-    """Return the most confused pairs, worst first, and the number of pairs that were confused."""
+def measure_classes(book: Codebook, rows: Array, decoded: Array) -> dict[str, Any]:
+    """Return the fields of a `Diagnosis` that say where the errors fall."""
     true, given = rows[rows != decoded], decoded[rows != decoded]
     keys = np.minimum(true, given) * book.n_classes + np.maximum(true, given)
     keys, which, errors = np.unique(keys, return_inverse=True, return_counts=True)
@@ -52,23 +31,27 @@ def confused_pairs(book: Codebook, rows: Array, decoded: Array) -> tuple[list[Co
         distance = np.count_nonzero(a * b < 0 if book.kind == "ternary" else a != b)
         figures = int(errors[index]), float(shares[index]), int(distance)
         pairs.append(ConfusedPair(labels[first], labels[second], *figures))
-    return pairs, len(keys)
+    return {
+        "confused_pairs": pairs,
+        "n_confused_pairs": len(keys),
+        "mean_distance": _mean_distance(book),
+        "hard_classes": _hard_classes(book, rows, decoded),
+    }
 
 
-def outstanding_pairs(
-    book: Codebook, rows: Array, error: float, pairs: list[ConfusedPair]
-) -> list[ConfusedPair]:
+def outstanding_pairs(report: Diagnosis) -> list[ConfusedPair]:
     """Keep the pairs with more errors than they would have if wrong samples went anywhere."""
-    to_each = error / (book.n_classes - 1)
-    n_pairs = min(math.comb(book.n_classes, 2), len(rows) * book.n_classes)
+    n_classes = report.codebook.n_classes
+    to_each = report.error / (n_classes - 1)
+    n_pairs = min(math.comb(n_classes, 2), report.n_samples * n_classes)
     return [
         pair
-        for pair in pairs
+        for pair in report.confused_pairs
         if _is_surprising(pair.errors, round(pair.errors / pair.share), to_each, n_pairs)
     ]
 
 
-def hard_classes(book: Codebook, rows: Array, decoded: Array) -> list[HardClass]:
+def _hard_classes(book: Codebook, rows: Array, decoded: Array) -> list[HardClass]:
     """Return the classes that are wrong far more often than the others, worst first."""
     sizes = np.bincount(rows, minlength=book.n_classes)
     errors = np.bincount(rows[rows != decoded], minlength=book.n_classes)
@@ -82,7 +65,7 @@ def hard_classes(book: Codebook, rows: Array, decoded: Array) -> list[HardClass]
     ][:_LISTED]
 
 
-def mean_distance(book: Codebook) -> float:
+def _mean_distance(book: Codebook) -> float:
     """Return the mean row distance over all pairs of classes."""
     if book.kind == "q-ary":
         sizes = (np.bincount(column) for column in book.matrix.T)
