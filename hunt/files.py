@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from codebooks._runtime.atomic import write_atomically
 from codebooks.search._catalogue import store
 
 # In the order in which `replay` visits them.
@@ -21,7 +22,5 @@ def write(folder: Path, name: int | str, entries: Iterable[store.Entry]) -> None
 
 def write_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    lines = [json.dumps(record, separators=(",", ":")) + "\n" for record in records]
-    draft.write_text("".join(lines), encoding="ascii")
-    draft.replace(path)
+    lines = (json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+    write_atomically(path, map(str.encode, lines))

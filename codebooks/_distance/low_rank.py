@@ -6,12 +6,12 @@ Walsh-Hadamard transforms give. The rank is found from
 the entries, so any subset of a linear code qualifies, in any order and with any columns negated.
 """
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from codebooks._distance.transform import span, walsh_hadamard
 from codebooks._types import Array
 
 # Three arrays of 2**rank doubles are held at once.
@@ -19,7 +19,6 @@ _LARGEST_RANK = 25
 # A difference costs about as much as comparing this many words.
 _WORDS_PER_DIFFERENCE = 256
 _SAMPLED_ROWS = 256
-_BITS_PER_PASS = 6
 _EXACT_INTEGERS = 2**53
 
 
@@ -49,9 +48,9 @@ class LowRankScan:
                 yield int(row), partner
 
     def _rows_with_partners(self, is_wanted: Array) -> Array:
-        spectrum = _transform(np.bincount(self.coordinates, minlength=len(is_wanted)))
-        spectrum *= _transform(is_wanted)
-        partners = _transform(spectrum)[self.coordinates] / len(is_wanted)
+        spectrum = walsh_hadamard(np.bincount(self.coordinates, minlength=len(is_wanted)))
+        spectrum *= walsh_hadamard(is_wanted)
+        partners = walsh_hadamard(spectrum)[self.coordinates] / len(is_wanted)
         # At the difference 0, every row finds itself.
         return np.flatnonzero(partners > is_wanted[0] + 0.5)
 
@@ -100,9 +99,9 @@ def _pairs_by_difference(coordinates: Array, rank: int) -> Array | None:
     # By Parseval's identity, this bounds every sum in the second transform.
     if int(counts @ counts) << rank >= _EXACT_INTEGERS:
         return None
-    spectrum = _transform(counts)
+    spectrum = walsh_hadamard(counts)
     del counts
-    pairs = _transform(np.square(spectrum, out=spectrum))
+    pairs = walsh_hadamard(np.square(spectrum, out=spectrum), np.empty_like(spectrum))
     pairs /= 2**rank
     pairs[0] -= len(coordinates)
     pairs /= 2
@@ -119,29 +118,3 @@ def _weights(basis: Array) -> Array:
         differs = np.bitwise_or.reduce(by_word ^ offset[:, :, None])
         np.bitwise_count(differs).sum(axis=0, out=row)
     return weights.ravel()
-
-
-def span(rows: Array) -> Array:
-    """Return every sum of the rows; bit i of the index says whether row i is in it."""
-    sums = np.zeros((2 ** len(rows), *rows.shape[1:]), dtype=rows.dtype)
-    for bit, row in enumerate(rows):
-        np.bitwise_xor(sums[: 2**bit], row, out=sums[2**bit : 2 ** (bit + 1)])
-    return sums
-
-
-def _transform(values: Array) -> Array:
-    """Return the Walsh-Hadamard transform, as products with small Hadamard matrices."""
-    values = np.asarray(values, dtype=float)
-    rank = len(values).bit_length() - 1
-    for done in range(0, rank, _BITS_PER_PASS):
-        matrix = _sylvester(min(_BITS_PER_PASS, rank - done))
-        # A pass transforms the highest bits of the index and makes them the lowest.
-        values = (values.reshape(len(matrix), -1).T @ matrix).ravel()
-    return values
-
-
-@functools.cache
-def _sylvester(bits: int) -> Array:
-    indices = np.arange(2**bits)
-    matrix: Array = 1.0 - 2.0 * (np.bitwise_count(indices[:, None] & indices) % 2)
-    return matrix

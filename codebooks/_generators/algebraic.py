@@ -11,7 +11,6 @@ from codebooks._codebook.space import Space
 from codebooks._distance.pairs import least_distance
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.hadamard_matrices import constructions
-from codebooks._generators.algebra.linear import LinearCode
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.block import Block, Family
 from codebooks._generators.assembly.plan import binary_planner
@@ -99,10 +98,10 @@ def _sylvester_columns(length: int, n_classes: int, _: int) -> list[Block]:
     if n_classes <= 2 * length:
         return []
     dimension = shortest_length(n_classes)
-    walk = ColumnWalk(LinearCode(1 << np.arange(dimension), dimension), np.random.default_rng(0))
+    walk = ColumnWalk(np.eye(dimension, dtype=np.uint8), np.random.default_rng(0))
     for _ in range(length - dimension):
         walk.add()
-    return [Block.of_linear("columns of Sylvester's matrix", walk.code())]
+    return [Block.of_linear("columns of Sylvester's matrix", walk.generator())]
 
 
 def _from_families(

@@ -1,5 +1,8 @@
 """Random codebooks by the rule of Allwein, Schapire and Singer (2000): the best of many draws."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 
 from codebooks._checks.validation import check_count, make_rng, resolve_classes
@@ -7,10 +10,12 @@ from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.space import Space
 from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.fresh_columns import make_trainable
-from codebooks._runtime.jit import inline, kernel, popcount, random_below, random_state
 from codebooks._types import Array, Classes, Seed
 
-_WORK_PER_CALL = 50_000_000
+_ENTRIES_AT_ONCE = 2**20
+_FIRST_ROWS = 8
+# Up to so many rows, a matrix product measures a batch of draws soonest.
+_MULTIPLIED_ROWS = 256
 
 
 def random_dense(
@@ -67,45 +72,41 @@ def random_sparse(
     return _best_draw(classes, length, trials, seed, is_sparse=True)
 
 
-@inline
-def _random_word(state: Array) -> np.uint64:
-    high, low = random_below(state, 1 << 31), random_below(state, 1 << 31)
-    return np.uint64(high << 33) ^ np.uint64(low << 2) ^ np.uint64(random_below(state, 4))
+def _random_bits(shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    count = math.prod(shape)
+    octets = rng.integers(256, size=-(-count // 8), dtype=np.uint8)
+    return np.unpackbits(octets, count=count).view(np.int8).reshape(shape)
 
 
-@kernel
-def _draw(code: Array, length: int, is_sparse: bool, floor: int, state: Array) -> int:
-    """Draw signs and supports row by row, giving up once the distance is down to `floor`."""
-    _, words, rows = code.shape
-    least, distances = length, np.empty(rows, np.int64)
-    for row in range(rows):
-        for other in range(row):
-            distances[other] = 0
-        for word in range(words):
-            support = ~np.uint64(0) >> np.uint64(max(0, 64 * (word + 1) - length))
-            if is_sparse:
-                support &= _random_word(state)
-            sign = _random_word(state)
-            code[0, word, row], code[1, word, row] = sign, support
-            for other in range(row):
-                opposed = (code[0, word, other] ^ sign) & code[1, word, other] & support
-                distances[other] += popcount(opposed)
-        for other in range(row):
-            least = min(least, distances[other])
-        if least <= floor:
-            break
-    return least
+def _row_distances(draws: Array, space: Space) -> Array:
+    _, rows, length = draws.shape
+    if rows > _MULTIPLIED_ROWS:
+        return np.array([least_distance(draw, space.kind) for draw in draws])
+    signs = draws.astype(np.float32)
+    # Twice the number of opposed entries is the number of shared ones, less the product.
+    shared = np.abs(signs) @ np.abs(signs).mT if space.support else length
+    twice = shared - signs @ signs.mT
+    twice[:, range(rows), range(rows)] = np.inf
+    return np.asarray(twice.min(axis=(1, 2)) // 2)
 
 
-@kernel
-def _first_better(
-    code: Array, length: int, is_sparse: bool, floor: int, trials: int, state: Array
-) -> int:
-    """Return how many draws it took to pass `floor`, or 0 if `trials` did not."""
-    for trial in range(trials):
-        if _draw(code, length, is_sparse, floor, state) > floor:
-            return trial + 1
-    return 0
+def _draws_above(
+    floor: int, count: int, space: Space, length: int, rng: np.random.Generator
+) -> Iterator[tuple[int, Array]]:
+    """Make `count` draws, and yield the row distance and the signs of those that pass `floor`.
+
+    The rows are doubled again and again, so that most draws are given up while they are small.
+    """
+    draws = np.empty((count, 0, length), dtype=np.int8)
+    while len(draws) and (rows := draws.shape[1]) < space.n_classes:
+        shape = len(draws), min(max(rows, _FIRST_ROWS), space.n_classes - rows), length
+        more = 2 * _random_bits(shape, rng) - 1
+        if space.support:
+            more *= _random_bits(shape, rng)
+        draws = np.concatenate([draws, more], axis=1)
+        distances = _row_distances(draws, space)
+        draws, distances = draws[distances > floor], distances[distances > floor]
+    return zip(distances.tolist(), draws, strict=True)
 
 
 def _best_draw(
@@ -116,20 +117,17 @@ def _best_draw(
     usual = space.default_length(15 if is_sparse else 10)
     length = space.check_length(usual if length is None else length)
     trials, rng = check_count("trials", trials), make_rng(seed)
-    code = np.empty((2, -(-length // 64), n_classes), dtype=np.uint64)
-    state, left, batch = random_state(rng), trials, 1 + _WORK_PER_CALL // (code.size * n_classes)
-    best, best_distance = None, 0
     # Where nearly every column is taken, draws hardly differ, and each is costly to mend.
-    if 2 * length > space.most_columns:
-        left = min(trials, 1 + 20_000 // length)
-    while left:
-        used = _first_better(code, length, is_sparse, best_distance, min(left, batch), state)
-        left -= used or min(left, batch)
-        if used:
-            signs = _unpacked(code, length)
-            make_trainable(signs, space, rng)
-            if (distance := least_distance(signs, space.kind)) > best_distance:
-                best, best_distance = signs, distance
+    total = min(trials, 1 + 20_000 // length) if 2 * length > space.most_columns else trials
+    batch = 1 + _ENTRIES_AT_ONCE // (n_classes * max(length, min(n_classes, _MULTIPLIED_ROWS)))
+    best, best_distance = None, 0
+    for done in range(0, total, batch):
+        count = min(batch, total - done)
+        for drawn, signs in _draws_above(best_distance, count, space, length, rng):
+            if drawn > best_distance:
+                make_trainable(signs, space, rng)
+                if (distance := least_distance(signs, space.kind)) > best_distance:
+                    best, best_distance = signs, distance
     if best is None and length == space.most_columns:
         best = np.zeros((n_classes, length), dtype=np.int8)
         make_trainable(best, space, rng)
@@ -143,9 +141,3 @@ def _best_draw(
     return Codebook(
         best, labels, provenance={"method": method, "trials": trials, "seed": seed_used}
     )
-
-
-def _unpacked(code: Array, length: int) -> Array:
-    rows = np.ascontiguousarray(code.transpose(0, 2, 1), dtype="<u8").view(np.uint8)
-    signs, support = np.unpackbits(rows, axis=2, count=length, bitorder="little").view(np.int8)
-    return np.asarray((2 * signs - 1) * support)

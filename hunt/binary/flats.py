@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from codebooks._generators.algebra.linear import LinearCode
+from codebooks._generators.algebra import linear
 from hunt.linear import rules
 from hunt.origins import Found, made
 
@@ -17,7 +17,7 @@ COSTS = ((3, 2), (7, 4))
 
 def without_flats(parent: Found) -> Iterator[Found]:
     """Delete a line and then another, and a plane. Columns that repeat are the first to go."""
-    columns = LinearCode.from_rows(parent.code.basis).columns
+    columns = linear.column_numbers(parent.code.basis)
     copies = np.bincount(columns, minlength=parent.code.size)
     copies[0] = 0
     left, right = np.nonzero(copies[columns[:, None] ^ columns])

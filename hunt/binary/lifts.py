@@ -7,11 +7,12 @@ words leave them so little freedom that backtracking can try every way.
 
 import numpy as np
 
-from codebooks._distance.low_rank import span
+from codebooks._distance.transform import span
+from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.linear import LinearCode
 from codebooks._runtime.jit import kernel, popcount
 from codebooks._types import Array
+from hunt.linear.rules import measured
 
 # Each row has 2^(d - 1) candidate heads.
 LARGEST_DISTANCE = 20
@@ -69,38 +70,38 @@ def _fill(candidates: Array, allowed: Array, heads: Array, work: Array) -> bool:
     return level == dimension
 
 
-def _light_first(code: LinearCode, rng: np.random.Generator) -> LinearCode:
+def _light_first(code: Array, rng: np.random.Generator) -> Array:
     """Change the basis so that the first rows span many light words, which prune the most."""
-    weights = code.weights()
+    weights = linear.binary_weights(code)
     lightness = (weights == weights[1:].min()).astype(float)
     basis: list[int] = []
-    for _ in range(code.dimension):
+    for _ in range(len(code)):
         in_coset = lightness + rng.random(len(weights))
         in_coset[span(np.array(basis, dtype=np.int64))] = -1
         basis.append(int(in_coset.argmax()))
         lightness = lightness + lightness[np.arange(len(weights)) ^ basis[-1]]
-    return LinearCode.from_rows(np.bitwise_count(np.array(basis)[:, None] & code.columns) & 1)
+    return np.asarray(np.bitwise_count(np.array(basis)[:, None] & linear.column_numbers(code)) & 1)
 
 
 def _lifted(
-    residual: LinearCode, distance: int, divisor: int, work: Array, rng: np.random.Generator
-) -> LinearCode | None:
-    weights, ones = residual.weights()[:, None], np.arange(distance + 1)
+    residual: Array, distance: int, divisor: int, work: Array, rng: np.random.Generator
+) -> Array | None:
+    weights, ones = linear.binary_weights(residual)[:, None], np.arange(distance + 1)
     # Adding the lightest word complements a head. So both must fit, and one column may stay 0.
     fits = (ones + weights >= distance) & ((ones + weights) % divisor == 0)
     is_allowed = fits & fits[:, ::-1]
-    shuffles = rng.integers(2 ** (distance - 1), size=(residual.dimension, 1), dtype=np.int32)
+    shuffles = rng.integers(2 ** (distance - 1), size=(len(residual), 1), dtype=np.int32)
     candidates = shuffles ^ np.arange(2 ** (distance - 1), dtype=np.int32)
     heads = np.zeros(len(weights), dtype=np.int64)
     if not _fill(candidates, is_allowed @ (1 << ones), heads, work):
         return None
-    rows = np.append(heads[1 << np.arange(residual.dimension)], -1)
-    return LinearCode.from_rows(rows[:, None] >> np.arange(distance) & 1).with_tail(residual)
+    rows = np.append(heads[1 << np.arange(len(residual))], -1)
+    return np.hstack([rows[:, None] >> np.arange(distance) & 1, np.pad(residual, ((0, 1), (0, 0)))])
 
 
 def _drawn(
     length: int, dimension: int, distance: int, divisor: int, work: Array, rng: np.random.Generator
-) -> LinearCode | None:
+) -> Array | None:
     """Lift random residual codes, which are made the same way. No two columns are equal."""
     if length <= dimension:
         return None
@@ -108,23 +109,24 @@ def _drawn(
         if work[0] <= 0:
             break
         work[0] -= 50_000 + 50 * dimension * 2**dimension
-        code: LinearCode | None = None
+        code: Array | None
         if distance <= 2:
             checks = rng.integers(2, size=(dimension, length - dimension))
             checks[:, 0] |= ~checks.any(axis=1)
-            code = LinearCode.from_rows(np.hstack([np.eye(dimension, dtype=np.int64), checks]))
-        elif residual := _drawn(
-            length - distance, dimension - 1, (distance + 1) // 2, max(1, divisor // 2), work, rng
-        ):
+            code = np.hstack([np.eye(dimension, dtype=np.int64), checks])
+        else:
+            shape = length - distance, dimension - 1, (distance + 1) // 2, max(1, divisor // 2)
+            if (residual := _drawn(*shape, work, rng)) is None:
+                continue
             code = _lifted(_light_first(residual, rng), distance, divisor, work, rng)
-        if code and len(code.projective()) == length:
+        if code is not None and linear.is_projective(code, 2):
             return code
     return None
 
 
 def try_lift(
     length: int, dimension: int, distance: int, divisor: int, seed: int
-) -> tuple[LinearCode | None, int]:
+) -> tuple[Array | None, int]:
     """Return a code whose weights are multiples of `divisor`, or None, and the work spent."""
     work = np.array([_WORK_OF_A_TRY])
     code = _drawn(length, dimension, distance, divisor, work, np.random.default_rng(seed))
@@ -135,4 +137,4 @@ def lift(length: int, dimension: int, distance: int, divisor: int, seed: int) ->
     code, _ = try_lift(length, dimension, distance, divisor, seed)
     if code is None:
         raise ValueError(f"seed {seed} lifts no [{length}, {dimension}, {distance}] code")
-    return Code.spanned(code.rows, code.distance)
+    return measured(code)

@@ -10,11 +10,11 @@ import numpy as np
 
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.linear import LinearCode
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
 from hunt.binary.submodules import climb
 from hunt.groups.small import small_group
+from hunt.linear.rules import measured
 
 WORK = 2_000_000
 # Of a factor of the shift. A step adds so many rows at once.
@@ -90,4 +90,4 @@ def permuted_code(
 ) -> Code:
     """Return the code that one search finds. It may fall short of the dimension."""
     rows = symmetry(group).search(action, length, (dimension, distance, divisor), effort)
-    return Code.spanned(rows, LinearCode.from_rows(rows).distance)
+    return measured(rows)

@@ -9,6 +9,7 @@ import numpy as np
 
 from codebooks._runtime.jit import kernel, popcount, random_below, subroutine
 from codebooks._types import Array
+from hunt.groups.bit_matrices import reduce_row
 
 _DRAWS_OF_A_STEP = 96
 
@@ -21,20 +22,6 @@ def _permute(word: Array, images: Array, out: Array) -> None:
         out[images[column] >> 6] |= (word[column >> 6] >> (column & 63) & 1) << (
             images[column] & 63
         )
-
-
-@subroutine
-def _reduce(rows: Array, pivots: Array, count: int, width: int) -> bool:
-    """Reduce row `count` by those before it, and say whether its first `width` integers remain."""
-    for other in range(count):
-        if rows[count, pivots[other] >> 6] >> (pivots[other] & 63) & 1:
-            for i in range(rows.shape[1]):
-                rows[count, i] ^= rows[other, i]
-    for i in range(width):
-        if rows[count, i]:
-            pivots[count] = 64 * i + popcount((rows[count, i] & -rows[count, i]) - 1)
-            return True
-    return False
 
 
 @subroutine
@@ -93,7 +80,7 @@ def climb(
         for which in range(count):
             image = generators[which, column]
             equations[n_equations, which * width + (image >> 6)] ^= 1 << (image & 63)
-        if _reduce(equations, pivots, n_equations, count * width):
+        if reduce_row(equations, pivots, n_equations, count * width):
             n_equations += 1
         else:
             _project(
@@ -139,7 +126,7 @@ def climb(
                 for i in range(width):
                     equations[n_equations, which * width + i] = words[1 << row, i]
                 work -= 3 * n_equations + 2 * length * cofactors.shape[1]
-                if _reduce(equations, pivots, n_equations, count * width):
+                if reduce_row(equations, pivots, n_equations, count * width):
                     n_equations += 1
                 else:
                     word = equations[n_equations, count * width :]

@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from codebooks._generators.algebra.linear import LinearCode
+from codebooks._generators.algebra.code import Code
 from codebooks._types import Array
+from hunt.distances import repeats
 
 LARGEST_TAIL = 10
 _LONGEST = 26
@@ -14,7 +15,7 @@ _MOST_REPEATS = 3
 
 
 @cache
-def lexicodes(distance: int) -> list[LinearCode]:
+def lexicodes(distance: int) -> list[Code]:
     """Return the greedy codes of dimension 1, 2, ... (Conway and Sloane, 1986).
 
     At these sizes nearly all are as short as can be. `weights` holds the least weight of each
@@ -29,12 +30,12 @@ def lexicodes(distance: int) -> list[LinearCode]:
         rows.append(int((weights >= distance - 1).argmax()))
         weights = np.minimum(weights, weights[np.arange(len(weights)) ^ rows[-1]] + 1)
         checks: Array = np.array(rows)[:, None] >> np.arange(len(weights).bit_length() - 1) & 1
-        codes.append(LinearCode.from_rows(np.hstack([np.eye(len(rows), dtype=np.int64), checks])))
+        codes.append(Code.spanned(np.hstack([np.eye(len(rows)), checks]), distance))
     return codes
 
 
 @cache
-def of_dimension(dimension: int) -> list[tuple[int, LinearCode]]:
-    """List the tails that repeat few columns, each after its distance."""
-    codes = [(d, code) for d in _DISTANCES for code in lexicodes(d)[dimension - 1 : dimension]]
-    return [(d, code) for d, code in codes if len(code) - len(code.projective()) <= _MOST_REPEATS]
+def of_dimension(dimension: int) -> list[Code]:
+    """List the tails that repeat few columns."""
+    codes = [code for d in _DISTANCES for code in lexicodes(d)[dimension - 1 : dimension]]
+    return [code for code in codes if repeats(code) <= _MOST_REPEATS]

@@ -10,18 +10,19 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from codebooks._distance.low_rank import span
+from codebooks._distance.transform import span
+from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.linear import LinearCode, dependencies
 from codebooks._runtime.jit import kernel, random_state
 from codebooks._types import Array
 from codebooks.search._linear.groups import orbits_of
 from hunt.binary import exchanges, tails
-from hunt.groups.bit_matrices import permutations
+from hunt.groups import bit_matrices
 from hunt.groups.solvable import (
     random_tower,
     varied_tower,
 )
+from hunt.linear.rules import measured
 
 _MOST_MESSAGES = 1600
 _LONGEST_ORBIT = 255
@@ -48,7 +49,7 @@ def _orbit_weights(points: Array, starts: Array, ends: Array, low: Array, high: 
 
 
 class _Tail(NamedTuple):
-    code: LinearCode
+    code: Code
     orbits: list[int]  # they span its subspace
     weights: Array
 
@@ -61,7 +62,7 @@ class Outcome(NamedTuple):
 
 
 def _message_orbits(generators: Array) -> tuple[Array, Array]:
-    return orbits_of(permutations(generators, True))
+    return orbits_of(bit_matrices.permutations(generators, True))
 
 
 @lru_cache(maxsize=100_000)
@@ -90,7 +91,7 @@ class Tower:
         self._tables: dict[tuple[int, int], tuple[Array, tuple[Array, Array, Array]]] = {}
 
     def _find_orbits(self, generators: Array, messages: Array) -> None:
-        self._points, starts = orbits_of(permutations(generators, False))
+        self._points, starts = orbits_of(bit_matrices.permutations(generators, False))
         sizes, half = np.diff(starts), self._dimension // 2
         kept = 1 + np.flatnonzero(sizes[1:] <= _LONGEST_ORBIT)
         self._starts, self._sizes = starts[kept], sizes[kept]
@@ -129,10 +130,10 @@ class Tower:
             add(small[first] + small[second])
         usable = [each for each in subspaces.values() if each[2] <= largest]
         return [
-            _Tail(code, orbits, is_reached * np.uint8(distance))
+            _Tail(code, orbits, is_reached * np.uint8(code.distance))
             for index in rng.permutation(len(usable))[:_MOST_SUBSPACES]
             for orbits, is_reached, rank in [usable[index]]
-            for distance, code in tails.of_dimension(rank)
+            for code in tails.of_dimension(rank)
         ]
 
     @cached_property
@@ -141,7 +142,7 @@ class Tower:
 
         The numbers of the tails follow those of the orbits. The empty item's is -1.
         """
-        lengths = np.array([0, *self._sizes, *(len(tail.code) for tail in self._tails)])
+        lengths = np.array([0, *self._sizes, *(tail.code.length for tail in self._tails)])
         rows = [0 * self._weights[0], self._weights, *(tail.weights for tail in self._tails)]
         order, count = np.argsort(lengths, kind="stable"), len(self._multiplicities)
         weights = np.zeros((len(order), count + -count % exchanges.BLOCK), dtype=np.uint8)
@@ -185,8 +186,8 @@ class Tower:
             np.concatenate(orbits + [self._placed(tail, rng) for tail in used])
             for _ in range(_EMBEDDINGS if used else 1)
         ]
-        code = LinearCode(max(options, key=lambda each: len(set(each.tolist()))), self._dimension)
-        return Code.spanned(code.rows, code.distance)
+        columns = max(options, key=lambda each: len(set(each.tolist())))
+        return measured(linear.binary_rows(columns, self._dimension))
 
     def _placed(self, tail: _Tail, rng: np.random.Generator) -> Array:
         subspace = np.zeros(1, dtype=np.int64)
@@ -195,8 +196,8 @@ class Tower:
                 subspace = np.append(subspace, subspace ^ point)
         while True:
             basis = rng.choice(subspace, tail.code.dimension)
-            if not any(dependencies(basis.tolist())):
-                return np.asarray(span(basis)[tail.code.columns])
+            if bit_matrices.rank(basis) == len(basis):
+                return np.asarray(span(basis)[linear.column_numbers(tail.code.basis)])
 
 
 tower = lru_cache(maxsize=1)(Tower)

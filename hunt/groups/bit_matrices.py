@@ -30,14 +30,26 @@ def power(matrix: Array, exponent: int) -> Array:
     return result
 
 
+@subroutine
+def reduce_row(rows: Array, pivots: Array, count: int, width: int) -> bool:
+    """Reduce row `count` by those before it, and say whether its first `width` integers remain."""
+    for other in range(count):
+        if rows[count, pivots[other] >> 6] >> (pivots[other] & 63) & 1:
+            for i in range(rows.shape[1]):
+                rows[count, i] ^= rows[other, i]
+    for i in range(width):
+        if rows[count, i]:
+            pivots[count] = 64 * i + popcount((rows[count, i] & -rows[count, i]) - 1)
+            return True
+    return False
+
+
 @kernel
 def rank(rows: Array) -> int:
-    rows, count = rows.copy(), 0
-    for i in range(len(rows)):
-        row = rows[i]
-        count += row != 0
-        for j in range(i + 1, len(rows)):
-            rows[j] ^= row if rows[j] & row & -row else 0
+    reduced, pivots, count = np.empty((len(rows), 1), np.int64), np.empty(len(rows), np.int64), 0
+    for row in rows:
+        reduced[count, 0] = row
+        count += reduce_row(reduced, pivots, count, 1)
     return count
 
 
@@ -87,34 +99,26 @@ def generated(generators: Array) -> tuple[Array, Array]:
 def intertwiners(generators: Array, images: Array) -> Array:
     """Return a basis of the matrices X with gX = Xh, for each generator g and its image h."""
     size = generators.shape[1]
-    # Each matrix is followed by its error, gX + Xh.
-    basis, spare = np.zeros((size * size, 2 * size), np.int32), np.empty(size, np.int32)
-    for i in range(len(basis)):
+    count, spare = size * size, np.empty(size, np.int64)
+    basis, pivots = np.zeros((count, size), np.int64), np.empty(count, np.int64)
+    for i in range(count):
         basis[i, i // size] = 1 << i % size
-    count = len(basis)
+    # An equation holds a matrix's error, gX + Xh, and then the matrix.
+    equations = np.empty((count, 2 * size), np.int64)
     for which in range(len(generators)):
-        for i in range(count):
-            multiply(generators[which], basis[i, :size], basis[i, size:])
-            multiply(basis[i, :size], images[which], spare)
-            for j in range(size):
-                basis[i, size + j] ^= spare[j]
         kept = 0
         for i in range(count):
-            place = size
-            while place < 2 * size and not basis[i, place]:
-                place += 1
-            if place == 2 * size:
+            equation = equations[i - kept]
+            multiply(generators[which], basis[i], equation)
+            multiply(basis[i], images[which], spare)
+            for j in range(size):
+                equation[j], equation[size + j] = equation[j] ^ spare[j], basis[i, j]
+            if not reduce_row(equations, pivots, i - kept, size):
                 for j in range(size):
-                    basis[kept, j] = basis[i, j]
+                    basis[kept, j] = equation[size + j]
                 kept += 1
-                continue
-            pivot = popcount(np.int64(basis[i, place] & -basis[i, place]) - 1)
-            for other in range(i + 1, count):
-                if basis[other, place] >> pivot & 1:
-                    for j in range(2 * size):
-                        basis[other, j] ^= basis[i, j]
         count = kept
-    return basis[:count, :size].astype(np.int64)
+    return basis[:count]
 
 
 @kernel

@@ -9,7 +9,6 @@ import numpy as np
 from codebooks._generators.algebra import cyclic, linear
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.column_walk import ColumnWalk
-from codebooks._generators.algebra.field_codes import reed_solomon_code
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.matrices import echelon_form, product
 from codebooks._generators.algebra.projective import PointWalk, ProjectiveSpace, projective_space
@@ -33,32 +32,26 @@ def _projective(order: int, rows: Array) -> Code:
     return Code.spanned(space.vectors(points).T, distance, order)
 
 
-def _orthogonal(order: int, rows: Array, check: Array) -> Array:
-    """Keep the messages that are orthogonal to `check`."""
-    arithmetic, pivot = field(order), int(check.argmax())
-    factors = arithmetic.products[arithmetic.inverses[check[pivot]], check]
-    multiples = arithmetic.products[arithmetic.negatives[factors, None], rows[pivot]]
-    return np.asarray(np.delete(arithmetic.sums[rows, multiples], pivot, axis=0))
+def measured(rows: Array) -> Code:
+    """Return a binary code with its columns as they are."""
+    return Code.spanned(rows, linear.binary_distance(rows))
 
 
 def simplex(order: int, dimension: int) -> Code:
-    space = projective_space(order, dimension)
-    return _projective(order, space.vectors(np.arange(len(space))).T)
+    return _projective(order, linear.simplex(dimension, order))
 
 
 def single_check(order: int, dimension: int) -> Code:
-    identity = np.eye(dimension, dtype=np.uint8)
-    return _projective(order, np.pad(identity, ((0, 0), (0, 1)), constant_values=1))
+    return _projective(order, linear.single_check(dimension))
 
 
-def reed_muller(order: int, variables: int) -> Code:
-    """Return the binary code of the polynomials of degree at most `order`."""
-    return _projective(2, linear.reed_muller(order, variables).rows)
+def reed_muller(degree: int, variables: int) -> Code:
+    return _projective(2, linear.reed_muller(degree, variables))
 
 
 def reed_solomon(order: int, dimension: int) -> Code:
-    code = reed_solomon_code(order, dimension)
-    return Code.spanned(code.generator(), code.distance, order)
+    rows = linear.reed_solomon(dimension, order)
+    return Code.spanned(rows, rows.shape[1] - dimension + 1, order)
 
 
 def quadratic_residue(prime: int) -> Code:
@@ -66,8 +59,7 @@ def quadratic_residue(prime: int) -> Code:
     is_square = np.isin(np.arange(prime), np.arange(1, prime) ** 2 % prime)
     shifts = [np.roll(is_square, shift) for shift in range(prime)]
     rows = echelon_form(field(2), np.vstack([*shifts, np.ones(prime)]))
-    code = linear.LinearCode.from_rows(rows).extended()
-    return Code.spanned(code.rows, code.distance)
+    return measured(linear.extended(rows))
 
 
 def constacyclic(order: int, length: int, twist: int, nonzeros: list[int], shortened: int) -> Code:
@@ -83,15 +75,12 @@ def constacyclic(order: int, length: int, twist: int, nonzeros: list[int], short
 
 
 def extend(parent: Code) -> Code:
-    """Add the sum of the columns, which raises an odd binary distance."""
-    ones = np.ones((parent.length, 1), dtype=np.uint8)
-    total = product(field(parent.alphabet), parent.basis, ones)
-    return _projective(parent.alphabet, np.hstack([parent.basis, total]))
+    return _projective(parent.alphabet, linear.extended(parent.basis, parent.alphabet))
 
 
 def shorten(parent: Code, column: int) -> Code:
     """Keep the codewords that are zero in one column, and delete that column."""
-    rows = _orthogonal(parent.alphabet, parent.basis, parent.basis[:, column])
+    rows = linear.subcode(parent.basis, parent.basis[:, column], parent.alphabet)
     return _projective(parent.alphabet, rows)
 
 
@@ -101,12 +90,11 @@ def subcode(parent: Code, point: int, shortenings: int) -> Code:
     That removes several columns for the price of one (Construction Y1).
     """
     q, space = parent.alphabet, points_of(parent)[0]
-    rows = _orthogonal(q, parent.basis, space.vectors(np.array([point]))[0])
+    rows = linear.subcode(parent.basis, space.vectors(np.array([point]))[0], q)
     for _ in range(shortenings):
-        rows = rows[:, rows.any(axis=0)]
         points = projective_space(q, len(rows)).points(rows.T)
         _, first, counts = np.unique(points, return_index=True, return_counts=True)
-        rows = _orthogonal(q, rows, rows[:, first[counts.argmax()]])
+        rows = linear.subcode(rows, rows[:, first[counts.argmax()]], q)
     return _projective(q, rows)
 
 
@@ -121,8 +109,7 @@ def residual(parent: Code, hyperplane: int) -> Code:
 
 def puncture(parent: Code, columns: list[int]) -> Code:
     """Delete these columns of a binary code. Any others that repeat stay."""
-    code = linear.LinearCode.from_rows(np.delete(parent.basis, columns, axis=1))
-    return Code.spanned(code.rows, code.distance)
+    return measured(np.delete(parent.basis, columns, axis=1))
 
 
 def drop_repeats(parent: Code) -> Code:
@@ -156,13 +143,9 @@ def plotkin_sum(left: Code, right: Code) -> Code:
 
 
 def concatenate(outer: Code, inner: Code, length: int) -> Code:
-    """Replace the first symbols of `outer` by words of `inner`, over its prime (Forney, 1966)."""
-    large, rows = field(outer.alphabet), outer.basis[:, :length]
-    if outer.scalars == outer.alphabet:
-        units = large.prime ** np.arange(large.degree)
-        rows = large.products[units[:, None], rows[:, None]].reshape(-1, length)
-    symbols = large.digits[rows] @ inner.basis % large.prime
-    return _projective(large.prime, symbols.reshape(len(rows), -1))
+    q, rows = outer.alphabet, outer.basis[:, :length]
+    joined = linear.concatenated(rows, inner.basis, q, is_additive=outer.scalars < q)
+    return _projective(inner.alphabet, joined)
 
 
 class Walk:
@@ -172,7 +155,7 @@ class Walk:
         (self._space, points), rng = points_of(parent), np.random.default_rng(seed)
         # Over GF(2), one transform scores every column against every codeword.
         self._walk = (
-            ColumnWalk(linear.LinearCode.from_rows(parent.basis), rng)
+            ColumnWalk(parent.basis, rng)
             if parent.alphabet == 2
             else PointWalk(self._space, points, int(rng.choice([2, 4, 16])), rng)
         )

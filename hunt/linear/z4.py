@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from codebooks._distance.low_rank import span
+from codebooks._distance.transform import span
 from codebooks._generators.algebra.code import Code
 from codebooks._types import Array
 from codebooks.search._linear.groups import LONG_CODES, period_of

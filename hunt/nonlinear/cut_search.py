@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from codebooks._distance.transform import walsh_hadamard
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.linear import transform
 from codebooks._types import Array
 from codebooks.search._catalogue.cuts import cut, kerdock_like
 from codebooks.search._catalogue.store import Entry
@@ -27,7 +27,7 @@ def search_cuts(
     bits = np.ascontiguousarray(parent.leaders.T, dtype=np.uint16)
     columns: list[int] = []
     for count in range(1, _MOST_COLUMNS + 1):
-        ball = transform(np.bitwise_count(np.arange(2**count)) <= radius)
+        ball = walsh_hadamard(np.bitwise_count(np.arange(2**count)) <= radius)
         patterns, unused = _patterns(bits, columns), np.setdiff1d(np.arange(length), columns)
         options = first[count - 1 : count] or rng.permutation(unused)[:64].tolist()
         fullness = [_fullest_ball(patterns | bits[c] << count - 1, ball)[0] for c in options]
@@ -66,7 +66,7 @@ def _after_swaps(bits: Array, start: list[int], ball: Array, rng: np.random.Gene
 
 
 def _fullest_ball(patterns: Array, ball: Array) -> tuple[int, int]:
-    """Convolve with the ball through the transform. Sums may wrap, so read them unsigned."""
-    spectrum = transform(np.bincount(patterns, minlength=len(ball)))
-    counts = transform(spectrum * ball).view(np.uint32) // len(ball)
+    """Convolve with the ball through the transform."""
+    spectrum = walsh_hadamard(np.bincount(patterns, minlength=len(ball)))
+    counts = walsh_hadamard(spectrum * ball) / len(ball)
     return int(counts.max()), int(counts.argmax())

@@ -9,9 +9,11 @@ import numpy as np
 
 from codebooks._bounds.rows import shortest_length
 from codebooks._codebook.space import Space, side_sizes
-from codebooks._distance.low_rank import span
+from codebooks._distance.transform import span, walsh_hadamard
+from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.linear import LinearCode, dependencies, transform
+from codebooks._generators.algebra.fields import field
+from codebooks._generators.algebra.matrices import echelon_form
 from codebooks._types import Array
 
 _MAX_TABLE_DIMENSION = 20
@@ -56,9 +58,8 @@ def even_cosets(
 
 def _complement_in(basis: Array, part: Array) -> Array | None:
     """Return rows that span the code together with `part`, unless that lies outside the code."""
-    numbers = (int.from_bytes(np.packbits(row).tobytes()) for row in (*part, *basis))
-    redundant = [mask.bit_length() - 1 - len(part) for mask in dependencies(numbers)]
-    return np.delete(basis, redundant, axis=0) if len(redundant) == len(part) else None
+    pivots = echelon_form(field(2), np.vstack([part, basis]).T).argmax(axis=1)
+    return basis[pivots[len(part) :] - len(part)] if len(pivots) == len(basis) else None
 
 
 def _covering_words(code: Code, size: int, rng: np.random.Generator) -> Array | None:
@@ -80,16 +81,16 @@ def _light_subcode(basis: Array, dimension: int) -> tuple[Array, int]:
 
     Return its basis and its largest weight. A heavy word is near the complement of another.
     """
-    weights = LinearCode.from_rows(basis).weights()
+    weights = linear.binary_weights(basis)
     while len(basis) > dimension:
         harm = 1 << (10 + 2 * (weights - weights.max())).clip(0)
         # The transform is least at the parity check that the most harm fails.
-        check = 1 + int(transform(harm)[1:].argmin())
+        check = 1 + int(walsh_hadamard(harm)[1:].argmin())
         pivot = check.bit_length() - 1
         basis = np.delete(
             basis ^ np.outer(check >> np.arange(len(basis)) & 1, basis[pivot]), pivot, 0
         )
-        weights = LinearCode.from_rows(basis).weights()
+        weights = linear.binary_weights(basis)
     return basis.astype(np.uint8), int(weights.max())
 
 

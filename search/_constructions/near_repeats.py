@@ -10,8 +10,8 @@ from functools import cache, lru_cache, partial
 import numpy as np
 
 from codebooks._bounds.rows import shortest_length
+from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.linear import LinearCode
 from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.repeats import separate
 from codebooks._types import Array
@@ -69,15 +69,17 @@ def _capacity(entry: Entry, dimension: int) -> int:
 @lru_cache(maxsize=1)
 def _separated_words(entry: Entry, dimension: int) -> Array:
     """Return the words that remain, the moved one first, or none if too many columns repeat."""
-    code = LinearCode.from_rows(entry.code().basis)
-    while code.dimension > dimension:
+    rows = entry.code().basis
+    while len(rows) > dimension:
         # Shortening on a column merges each pair of columns that sum to it.
-        sums = np.bincount((code.columns[:, None] ^ code.columns).ravel(), minlength=entry.size)
-        code = code.subcode(int(code.columns[sums[code.columns].argmin()]))
+        columns = linear.column_numbers(rows)
+        sums = np.bincount((columns[:, None] ^ columns).ravel(), minlength=entry.size)
+        rows = linear.subcode(rows, rows[:, sums[columns].argmin()])
     if entry.distance % 2:
-        code = code.extended()
-    pairs = np.argwhere(np.triu(code.columns[:, None] == code.columns, 1))
-    if len(pairs) > MOST_REPEATS or np.bincount(code.columns).max() > 2 or not code.columns.all():
-        return np.empty((0, len(code)), dtype=np.uint8)
-    words = Code.of_linear(code).words(np.random.default_rng(0).permutation(2**dimension))
+        rows = linear.extended(rows)
+    columns = linear.column_numbers(rows)
+    pairs = np.argwhere(np.triu(columns[:, None] == columns, 1))
+    if len(pairs) > MOST_REPEATS or np.bincount(columns).max() > 2 or not columns.all():
+        return np.empty((0, len(columns)), dtype=np.uint8)
+    words = Code.spanned(rows).words(np.random.default_rng(0).permutation(2**dimension))
     return separate(words, entry.distance + entry.distance % 2, pairs) if len(pairs) else words

@@ -5,28 +5,26 @@ at every greater one, and no plan claims more than it keeps.
 """
 
 from codebooks._bounds.rows import shortest_length
-from codebooks._generators.algebra.field_codes import field_codes, short_code
+from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.plan import puncturing_reach
-from codebooks._generators.families import q_ary
-from codebooks._generators.families.q_ary import SymbolBlock, SymbolPlan
+from codebooks._generators.families import field_codes, q_ary
+from codebooks._generators.families.q_ary import SymbolPlan
 from codebooks._types import Array
 from codebooks.search._catalogue import family as catalogue, store
 
 _SIEVED_LENGTH = 64
 
 
-def _field_blocks(order: int, n_classes: int, length: int) -> list[SymbolBlock]:
+def _field_blocks(order: int, n_classes: int, length: int) -> list[Block]:
     blocks = list(catalogue.symbol_blocks(order, n_classes))
     is_catalogued = order in store.ALPHABETS and n_classes <= store.MAX_CLASSES
     if is_catalogued and length <= store.MAX_Q_ARY_LENGTH:
         return blocks
-    from codebooks._generators.families.greedy import grown_codes
-
     # Dimension 1 would give every column the same problem.
     dimension = max(2, shortest_length(n_classes, order))
-    codes = list(field_codes(order, dimension, puncturing_reach(max(length, order))))
-    codes += grown_codes(order, _best_start(order, dimension), length)
-    return blocks + [SymbolBlock.of_linear(code, order, dimension) for code in codes]
+    blocks += field_codes.blocks(order, dimension, puncturing_reach(max(length, order)))
+    blocks += field_codes.grown_blocks(order, _best_start(order, dimension), length)
+    return blocks
 
 
 def _best_start(order: int, dimension: int) -> Array:
@@ -34,7 +32,7 @@ def _best_start(order: int, dimension: int) -> Array:
     linear = [e for e in store.shipped(order) if e.kind == "linear" and e.kernel == dimension]
     if linear:
         return max(linear, key=lambda entry: entry.distance / (entry.length + 8)).code().basis
-    return short_code(order, dimension).generator()
+    return field_codes.short_code(order, dimension)
 
 
 def field_plans(order: int, n_classes: int, length: int) -> list[SymbolPlan]:

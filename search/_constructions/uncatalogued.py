@@ -11,8 +11,8 @@ import numpy as np
 
 from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.column_walk import ColumnWalk
-from codebooks._generators.algebra.linear import LinearCode
 from codebooks._generators.assembly.plan import binary_planner
+from codebooks._types import Array
 from codebooks.search._catalogue import family as catalogue
 from codebooks.search._constructions.binary import LINEAR_FAMILIES
 from codebooks.search._linear import live_search
@@ -22,7 +22,7 @@ _STRIDE = 4
 _MILLISECONDS = 350
 
 
-def linear_codes(run: Run) -> Iterator[LinearCode]:
+def linear_codes(run: Run) -> Iterator[Array]:
     """Yield codes of the run's length, found by starting from plans of linear codes."""
     n, seed = run.length, run.budget.seed
     seed = int(run.budget.rng.integers(2**63)) if seed is None else seed
@@ -31,12 +31,12 @@ def linear_codes(run: Run) -> Iterator[LinearCode]:
         rng = np.random.default_rng([seed, length])
         if (code := _search(run, length, rng)) is not None:
             walk = ColumnWalk(code, rng)
-            for _ in range(abs(n - len(code))):
-                (walk.drop if len(code) > n else walk.add)()
-            yield walk.code()
+            for _ in range(abs(n - code.shape[1])):
+                (walk.drop if code.shape[1] > n else walk.add)()
+            yield walk.generator()
 
 
-def _search(run: Run, length: int, rng: np.random.Generator) -> LinearCode | None:
+def _search(run: Run, length: int, rng: np.random.Generator) -> Array | None:
     k = run.space.n_classes
     dimension = shortest_length(k)
     if not dimension < length <= live_search.MAX_LENGTH or not run.budget.has_time():
@@ -46,7 +46,7 @@ def _search(run: Run, length: int, rng: np.random.Generator) -> LinearCode | Non
     if min(map(len, bases)) < dimension:
         return None
     return live_search.improve_linear(
-        LinearCode.from_rows(np.hstack(bases)),
+        np.hstack(bases),
         length,
         run.budget.work(_MILLISECONDS),
         rng,

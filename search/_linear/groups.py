@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import block_diag
 
-from codebooks._distance.low_rank import span
+from codebooks._distance.transform import span
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.fields import Field
 from codebooks._generators.algebra.matrices import echelon_form, matrix_power, product
@@ -206,9 +206,7 @@ def _shear(
     inverse, total = matrix_power(arithmetic, shift, period - 1), np.eye(m, dtype=np.uint8)
     conjugate = np.zeros_like(total)
     conjugate[split:, :split] = rng.integers(space.order, size=(m - split, split))
-    # These are the coefficients of (x^period - 1) / factor.
-    quotient = cyclic.powers_modulo(small[rng.integers(len(small))], period, space.order)[::-1, -1]
-    for coefficient in quotient:
+    for coefficient in cyclic.cofactor(small[rng.integers(len(small))], period, space.order):
         total = arithmetic.sums[total, arithmetic.products[coefficient, conjugate]]
         conjugate = product(arithmetic, shift, product(arithmetic, conjugate, inverse))
     return _both_maps(space, total)

@@ -62,8 +62,8 @@ def _spread_further(run: Run, best: Candidate, plan: Plan[Block]) -> None:
 
 def _search_linear(run: Run, arranging_work: int) -> None:
     for code in linear_codes(run):
-        if code.distance > run.row_distance and run.budget.has_time():
-            block = Block.of_linear("linear code from a live search", code)
+        block = Block.of_linear("linear code from a live search", code)
+        if block.distance > run.row_distance and run.budget.has_time():
             _assemble(run, Plan((block,), run.length), arranging_work, 1.0)
 
 

@@ -6,16 +6,15 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._distance.low_rank import span
-from codebooks._generators.algebra import cyclic
-from codebooks._generators.algebra.field_codes import bch_code, concatenate, encode, field_codes
+from codebooks._distance.transform import span
+from codebooks._generators.algebra import cyclic, linear
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.hadamard_matrices import constructions
-from codebooks._generators.algebra.linear import LinearCode, reed_muller
 from codebooks._generators.families import (
     bch,
     concatenated,
     conference,
+    field_codes,
     hadamard,
     kerdock,
     q_ary,
@@ -94,11 +93,16 @@ def test_bch_polynomials_match_galois(degree):
     for dimension, nonzeros, designed in list(cyclic.bch_chain(degree))[:-1]:
         oracle = galois.BCH(length, d=designed, extension_field=extension)
         assert oracle.k == dimension
-        assert bch_code(2, length, nonzeros, 1)[0].tolist() == oracle.generator_poly.coeffs.tolist()
+        assert (
+            cyclic.cyclic_code(length, nonzeros, 1)[0].tolist()
+            == oracle.generator_poly.coeffs.tolist()
+        )
 
 
 def test_golay_code_has_its_weight_distribution():
-    weights = np.bincount(LinearCode.from_rows(bch_code(2, 23, (0, 1), 12)).extended().weights())
+    weights = np.bincount(
+        linear.binary_weights(linear.extended(cyclic.cyclic_code(23, (0, 1), 12)))
+    )
     assert weights[[0, 8, 12, 16, 24]].tolist() == [1, 759, 2576, 759, 1]
 
 
@@ -127,8 +131,8 @@ def test_field_axioms(order):
     ("order", "dimension"), [(3, 2), (3, 5), (4, 3), (5, 4), (8, 3), (9, 3), (11, 2)]
 )
 def test_field_codes_keep_their_promise(order, dimension):
-    for code in field_codes(order, dimension, 100):
-        words = encode(field(order), code.generator(), np.arange(1, order**dimension))
+    for code in field_codes.blocks(order, dimension, 100):
+        words = code.build(RNG).words()[1:]
         assert words.shape[1] == code.length
         assert np.count_nonzero(words, axis=1).min() >= code.distance, code
 
@@ -140,22 +144,27 @@ def test_evening_changes_no_more_than_it_must():
     assert np.count_nonzero(column != entries[:, 0]) == 3
 
 
-def parameters(code):
-    return len(code), code.dimension, int(span(code.rows)[1:].sum(axis=1).min())
+def parameters(rows):
+    return rows.shape[1], len(rows), int(span(rows)[1:].sum(axis=1).min())
 
 
 def test_rules_give_the_textbook_parameters():
-    first_order, simplex = reed_muller(1, 4), LinearCode(range(1, 4), 2)
-    lightest = int((first_order.weights() == 8).argmax())
-    hexacode = next(iter(field_codes(4, 3, 6))).generator()
-    assert parameters(first_order) == (16, 5, first_order.distance) == (16, 5, 8)
-    assert parameters(first_order.punctured()) == (15, 5, 7)
-    assert parameters(first_order.punctured().extended()) == (16, 5, 8)
-    assert parameters(first_order.subcode(int(first_order.columns[5]))) == (15, 4, 8)
-    assert parameters(first_order.residual(lightest)) == (8, 4, 4)
-    assert parameters(first_order.with_tail(first_order)) == (32, 5, 16)
-    assert parameters(reed_muller(2, 3).plotkin_sum(reed_muller(1, 3))) == (16, 11, 4)
-    assert parameters(concatenate(hexacode, simplex)) == (18, 6, 8)
+    first_order, hexacode = linear.reed_muller(1, 4), linear.reed_solomon(3, 4)
+    assert parameters(first_order) == (16, 5, linear.binary_distance(first_order)) == (16, 5, 8)
+    assert parameters(first_order[:, 1:]) == (15, 5, 7)
+    assert parameters(linear.extended(first_order[:, 1:])) == (16, 5, 8)
+    assert parameters(linear.subcode(first_order, first_order[:, 5])) == (15, 4, 8)
+    assert parameters(linear.concatenated(hexacode, linear.simplex(2), 4)) == (18, 6, 8)
+
+
+def test_our_conway_polynomials_are_those_of_galois():
+    from galois._databases import ConwayPolyDatabase  # conway_poly compiles for each prime
+
+    for prime, numbers in cyclic._CONWAY.items():
+        for degree in range(1, len(numbers) + 1):
+            terms = dict(zip(*ConwayPolyDatabase().fetch(prime, degree), strict=True))
+            expected = tuple(terms.get(power, 0) for power in range(degree + 1))
+            assert cyclic.conway_polynomial(prime, degree) == expected
 
 
 @pytest.mark.parametrize("k", [3, 4, 6])

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from codebooks._generators.algebra.linear import LinearCode
+from codebooks._generators.algebra import linear
 from codebooks.search._catalogue import store
 from hunt.__main__ import search
 from hunt.binary import lifts
@@ -32,15 +32,15 @@ def test_a_residual_code_is_lifted_exactly_when_brute_force_can(divisor):
     rng, outcomes = np.random.default_rng(divisor), set()
     for _ in range(100):
         rows = np.hstack([np.eye(3, dtype=np.int64), rng.integers(2, size=(3, 3))])
-        code = lifts._lifted(LinearCode.from_rows(rows), 4, divisor, np.array([10**9]), rng)
+        code = lifts._lifted(rows, 4, divisor, np.array([10**9]), rng)
         assert (code is not None) == can_be_lifted(rows, 4, divisor)
-        assert code is None or (len(code), code.dimension, code.distance) == (10, 4, 4)
+        assert code is None or (*code.shape, linear.binary_distance(code)) == (4, 10, 4)
         outcomes.add(code is None)
     assert outcomes == {True, False}
 
 
 def test_lifting_finds_the_golay_code():
-    seed = next(seed for seed in range(50) if lifts.try_lift(24, 12, 8, 4, seed)[0])
+    seed = next(seed for seed in range(50) if lifts.try_lift(24, 12, 8, 4, seed)[0] is not None)
     golay = {0: 1, 8: 759, 12: 2576, 16: 759, 24: 1}
     assert weight_counts(lifts.lift(24, 12, 8, 4, seed)) == golay
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._generators.algebra.linear import reed_muller
+from codebooks._generators.algebra import linear
 from codebooks._runtime.jit import random_state
 from codebooks.search._catalogue import store
 from hunt import files
@@ -37,7 +37,9 @@ def test_translations_alone_lead_to_the_weights_of_reed_and_muller(variables, or
     points = np.arange(2**variables)
     translations = [points ^ 1 << place for place in range(variables)]
     words = grown(translations, points, NO_SHIFT, (dimension, 2 ** (variables - order), 2))
-    assert sorted(words.sum(axis=1)) == sorted(reed_muller(order, variables).weights())
+    assert sorted(words.sum(axis=1)) == sorted(
+        linear.binary_weights(linear.reed_muller(order, variables))
+    )
     assert all(as_set(words[:, images]) == as_set(words) for images in translations)
 
 

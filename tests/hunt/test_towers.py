@@ -108,9 +108,9 @@ def test_a_varied_group_gives_the_same_code_when_it_is_drawn_again():
 
 
 def test_the_greedy_tails_are_as_short_as_the_tables_allow():
-    assert [len(code) for code in tails.lexicodes(4)[:5]] == [4, 6, 7, 8, 10]
-    assert [len(code) for code in tails.lexicodes(8)[:5]] == [8, 12, 14, 15, 16]
-    assert {code.distance for code in tails.lexicodes(6)} == {6}
+    assert [code.length for code in tails.lexicodes(4)[:5]] == [4, 6, 7, 8, 10]
+    assert [code.length for code in tails.lexicodes(8)[:5]] == [8, 12, 14, 15, 16]
+    assert {weights_of(code).min() for code in tails.lexicodes(6)} == {6}
 
 
 def test_deleting_flats_from_a_simplex_code_gives_the_codes_of_solomon_and_stiffler():

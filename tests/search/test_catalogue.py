@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 import codebooks as cb
-from codebooks._distance.low_rank import span
-from codebooks._generators.algebra.field_codes import is_projective
-from codebooks._generators.algebra.fields import field
+from codebooks._distance.transform import span
+from codebooks._generators.algebra import linear
 from codebooks.search._catalogue import store
 from codebooks.search._constructions.binary import planned_distance
 
@@ -42,7 +41,7 @@ def test_every_linear_or_additive_entry_has_its_distance_and_distinct_columns(al
             padded = np.pad(code.basis, ((0, 0), (0, 1)))
             assert len(set(map(bytes, padded.T))) == entry.length + 1
         elif entry.kind == "linear":
-            assert is_projective(field(alphabet), code.basis)
+            assert linear.is_projective(code.basis, alphabet)
         else:
             assert cb.column_distance(code.words()) > 0
 
@@ -69,10 +68,10 @@ def test_no_entry_passes_a_published_upper_bound(records):
             for row in csv.DictReader(lines):
                 shape = row.get("alphabet", 2), row["length"], row["dimension"]
                 upper[tuple(map(int, shape))] = int(row["upper"])
-    linear = {(e.alphabet, e.length, e.kernel): e.distance for e in ENTRIES if e.kind == "linear"}
-    listed = linear.keys() & upper.keys()
+    found = {(e.alphabet, e.length, e.kernel): e.distance for e in ENTRIES if e.kind == "linear"}
+    listed = found.keys() & upper.keys()
     assert len(listed) > 700
-    assert all(linear[shape] <= upper[shape] for shape in listed)
+    assert all(found[shape] <= upper[shape] for shape in listed)
 
 
 @pytest.mark.parametrize("size", [(2560, 17), (20_480, 20), (36_864, 21)])

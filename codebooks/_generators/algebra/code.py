@@ -5,9 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from codebooks._distance.low_rank import span
+from codebooks._distance.transform import span
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.linear import LinearCode
 from codebooks._types import Array
 
 
@@ -34,10 +33,6 @@ class Code:
     def spanned(cls, basis: Array, distance: int = 0, alphabet: int = 2, scalars: int = 0) -> Self:
         zero = np.zeros((1, basis.shape[1]), dtype=np.uint8)
         return cls(zero, basis.astype(np.uint8), distance, alphabet, scalars or alphabet)
-
-    @classmethod
-    def of_linear(cls, code: LinearCode) -> Self:
-        return cls.spanned(code.rows)
 
     @property
     def size(self) -> int:

@@ -15,6 +15,19 @@ from codebooks._types import Array
 
 Polynomial: TypeAlias = tuple[int, ...]
 
+# Conway's polynomials of degree 1, 2, ..., from Frank Luebeck's tables, as numbers in base p. They
+# are all that a design needs, so only the hunt asks galois, which takes seconds and starts OpenMP.
+# fmt: off
+_CONWAY = {
+    2: (3, 7, 11, 19, 37, 91, 131, 285, 529, 1135, 2053, 4331, 8219, 16553, 32821,
+        65581, 131081, 267267, 524327, 1050355, 2097253),
+    3: (4, 17, 34, 137, 250, 908, 2206), 5: (8, 47, 143, 747, 3148), 7: (11, 94, 641, 2677),
+    11: (20, 200, 1362), 13: (24, 327, 2234), 17: (31, 564), 19: (36, 705), 23: (41, 1017),
+    29: (56, 1539), 31: (59, 1863), 37: (72, 2592), 41: (76, 3245), 43: (83, 3658),
+    47: (89, 4329), 53: (104, 5408), 59: (116, 6905), 61: (120, 7383),
+}
+# fmt: on
+
 
 @lru_cache(maxsize=256)
 def cyclotomic_cosets(length: int, base: int = 2) -> list[list[int]]:
@@ -31,7 +44,10 @@ def cyclotomic_cosets(length: int, base: int = 2) -> list[list[int]]:
 
 
 @lru_cache(maxsize=256)
-def _conway_polynomial(prime: int, degree: int) -> Polynomial:
+def conway_polynomial(prime: int, degree: int) -> Polynomial:
+    if degree <= len(_CONWAY.get(prime, ())):
+        number = _CONWAY[prime][degree - 1]
+        return tuple(number // prime**place % prime for place in range(degree + 1))
     import galois
 
     # A field that is first built in the default mode compiles for seconds.
@@ -46,7 +62,7 @@ def minimal_polynomial(period: int, exponent: int, order: int = 2) -> Polynomial
     small, degree = field(order), len(cyclotomic_cosets(period, order)[1 % period])
     # The large field is held as matrices over the prime one, since galois would compile for
     # seconds. Its modulus is Conway's: MATLAB's differs at degrees 6, 7 and 10.
-    modulus = _conway_polynomial(small.prime, small.degree * degree)
+    modulus = conway_polynomial(small.prime, small.degree * degree)
     x, units = powers_modulo(modulus, len(modulus), small.prime)[1:], order**degree - 1
 
     def power(count: int) -> Array:
@@ -101,18 +117,19 @@ def powers_modulo(modulus: Polynomial, count: int, order: int = 2) -> Array:
     return powers
 
 
-def cofactor(factor: Polynomial, length: int) -> Array:
-    """Divide x^length - 1 by one of its binary factors. The lowest coefficient comes first."""
-    return np.ascontiguousarray(powers_modulo(factor, length)[::-1, -1])
+def cofactor(factor: Polynomial, length: int, order: int = 2) -> Array:
+    """Divide x^length - a by one of its factors. The lowest coefficient comes first."""
+    # In long division, the carries are the quotient.
+    return np.ascontiguousarray(powers_modulo(factor, length, order)[::-1, -1])
 
 
-def cyclic_code(length: int, check: Polynomial, dimension: int, order: int = 2) -> Array:
-    """Return the generator matrix of the code that this factor of x^length - a checks.
+def cyclic_code(length: int, nonzeros: Iterable[int], dimension: int, order: int = 2) -> Array:
+    """Return the generator matrix of the code whose nonzeros are these powers and their conjugates.
 
     The rows are shifts of the generator polynomial, so fewer of them give the shortened code.
     """
-    # Long division of x^length by the check polynomial: the carries are the quotient.
-    generator = powers_modulo(check, length, order)[len(check) - 2 :, -1]
+    check = multiply((minimal_polynomial(length, leader, order) for leader in nonzeros), order)
+    generator = cofactor(check, length, order)[length + 1 - len(check) :: -1]
     return np.array([np.pad(generator, (i, dimension - 1 - i)) for i in range(dimension)])
 
 

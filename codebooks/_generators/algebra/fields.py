@@ -1,7 +1,6 @@
 """Addition and multiplication tables of small finite fields.
 
-Importing galois takes a second, which is all the time that `design` has, so the few tables that
-Paley's and Reed and Solomon's constructions need are made here.
+galois would take seconds to import and to compile them, which is more than a whole design takes.
 """
 
 import math

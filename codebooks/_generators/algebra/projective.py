@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from codebooks._distance.transform import walsh_hadamard
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.linear import transform
 from codebooks._runtime.jit import kernel
 from codebooks._types import Array
 
@@ -117,7 +117,7 @@ class _BinarySpace(ProjectiveSpace):
 
     def loads(self, points: Array) -> Array:
         counts = np.bincount(points + 1, minlength=len(self) + 1)
-        return np.asarray((len(points) + transform(counts)[1:]) >> 1)
+        return np.asarray((len(points) + walsh_hadamard(counts)[1:].astype(np.int32)) >> 1)
 
     def secants(self, points: Array) -> Array:
         sums = (points[:, None] + 1) ^ (points + 1)

@@ -6,25 +6,33 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.linear import LinearCode
+from codebooks._types import Array
 
 
 @dataclass(frozen=True)
 class Block:
-    """A code with at least this size and distance, built only if a plan chooses it."""
+    """A code with at least this size and distance, built only if a plan chooses it.
+
+    `is_sound()` says whether the columns of a q-ary block all pose different problems, which for
+    some codes only building can tell.
+    """
 
     name: str
     length: int
     size: int
     distance: int
     build: Callable[[np.random.Generator], Code]
+    alphabet: int = 2
+    is_linear: bool = False
     has_close_columns: bool = False
+    is_sound: Callable[[], bool] = lambda: True
 
     @classmethod
-    def of_linear(cls, name: str, code: LinearCode) -> Self:
-        built = Code.of_linear(code)
-        return cls(name, len(code), built.size, code.distance, lambda _: built)
+    def of_linear(cls, name: str, rows: Array) -> Self:
+        code = Code.spanned(rows)
+        return cls(name, code.length, code.size, linear.binary_distance(rows), lambda _: code)
 
     def shortened(self) -> "Block":
         return replace(

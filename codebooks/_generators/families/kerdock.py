@@ -8,10 +8,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from codebooks._distance.low_rank import span
+from codebooks._distance.transform import span
+from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.linear import LinearCode
 from codebooks._generators.assembly.block import Block, fitted
 from codebooks._generators.families import hadamard, single_error
 from codebooks._types import Array
@@ -57,7 +57,7 @@ def _tails(most_words: int, most_distance: int) -> Iterator[Block]:
 
 
 def _even_weight(bits: int, _: np.random.Generator) -> Code:
-    return Code.of_linear(LinearCode(1 << np.arange(bits), bits).extended())
+    return Code.spanned(linear.single_check(bits))
 
 
 def _with_tail(degree: int, level: int, tail: Block, rng: np.random.Generator) -> Code:
@@ -83,7 +83,7 @@ def _cubic_rows(degree: int) -> Array:
     """Return the Gray images of twice the linear functions of x^3."""
     powers = field(2**degree).powers
     cubes = np.append(0, powers[3 * np.arange(len(powers)) % len(powers)])
-    return np.tile(LinearCode(cubes, degree).rows, 2)
+    return np.tile(linear.binary_rows(cubes, degree), 2)
 
 
 def _teichmuller_coordinates(degree: int) -> Array:

@@ -1,15 +1,16 @@
 """Blocks for q-ary codebooks, and how a plan of them becomes a matrix."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from codebooks._bounds.rows import shortest_length
-from codebooks._generators.algebra.field_codes import FieldCode, encode, is_projective
-from codebooks._generators.algebra.fields import field, prime_power
+from codebooks._generators.algebra.code import Code
+from codebooks._generators.algebra.fields import prime_power
+from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.plan import Plan, Planner
 from codebooks._types import Array
 
@@ -17,41 +18,7 @@ _MAX_SIEVED = 2**18
 _MAX_EVENED = 2**17
 
 
-@dataclass(frozen=True)
-class SymbolBlock:
-    """A code with at least this size and distance, built only if a plan chooses it.
-
-    `draw(count, length, rng)` returns the first columns of that many codewords. `is_sound()` says
-    whether the columns all pose different problems, which for some codes only building can tell.
-    """
-
-    name: str
-    alphabet: int
-    length: int
-    size: int
-    distance: int
-    draw: Callable[[int, int, np.random.Generator], Array]
-    is_sound: Callable[[], bool] = lambda: True
-    is_linear: bool = False
-
-    @classmethod
-    def of_linear(cls, code: FieldCode, order: int, dimension: int) -> Self:
-        return cls(
-            f"{code.name} code over GF({order})",
-            order,
-            code.length,
-            order**dimension,
-            code.distance,
-            lambda count, n, rng: even_words(order, order, code.generator()[:, :n], count, rng),
-            lambda: is_projective(field(order), code.generator()),
-            is_linear=True,
-        )
-
-    def __str__(self) -> str:
-        return f"({self.length}, {self.size}, {self.distance}) {self.name}"
-
-
-SymbolPlan: TypeAlias = Plan[SymbolBlock]
+SymbolPlan: TypeAlias = Plan[Block]
 
 
 def nearest_fields(alphabet: int) -> list[int]:
@@ -61,7 +28,7 @@ def nearest_fields(alphabet: int) -> list[int]:
     return sorted({below, above})
 
 
-def sound_plan(blocks: Iterable[SymbolBlock], length: int, longest: int) -> SymbolPlan:
+def sound_plan(blocks: Iterable[Block], length: int, longest: int) -> SymbolPlan:
     """Return the best plan that repeats no column, so that it keeps the distance it claims."""
     usable = list(blocks)
     while True:
@@ -78,24 +45,31 @@ def plan_words(plan: SymbolPlan, n_classes: int, rng: np.random.Generator) -> Ar
     for block in plan.blocks:
         cut = min(surplus, block.distance)
         right, surplus = left + block.length - cut, surplus - cut
-        words[:, left:right], left = block.draw(n_classes, right - left, rng), right
+        words[:, left:right], left = _draw(block, n_classes, right - left, rng), right
     return words
 
 
-def even_words(
-    order: int, scalars: int, generator: Array, count: int, rng: np.random.Generator
-) -> Array:
-    """Choose so many combinations of the rows, with coefficients below `scalars`.
+def _draw(block: Block, count: int, length: int, rng: np.random.Generator) -> Array:
+    """Return the first columns of so many codewords, which use the symbols evenly."""
+    code = block.build(rng)
+    code = replace(code, leaders=code.leaders[:, :length], basis=code.basis[:, :length])
+    if len(code.leaders) > 1:
+        return even_subset(code.words(), count, rng)
+    return _even_words(code, count, rng)
+
+
+def _even_words(code: Code, count: int, rng: np.random.Generator) -> Array:
+    """Choose so many words of a linear or additive code.
 
     Whole cosets of a linear subcode use the symbols evenly wherever the subcode is not zero. An
     additive code has no such subcode, so a small codebook is chosen from twice as many words.
     """
-    words_of, generator = partial(encode, field(order), scalars=scalars), generator.copy()
+    order, scalars, generator = code.alphabet, code.scalars, code.basis.copy()
     is_zero, depth = generator.any(axis=0), 0
     while is_zero.any():
         rest = generator[depth:]
         others = np.append(0, rng.integers(scalars ** (len(rest) - 1), size=256))
-        candidates = words_of(rest, others * scalars + 1)
+        candidates = replace(code, basis=rest).words(others * scalars + 1)
         rest[0] = candidates[np.count_nonzero(candidates[:, is_zero], axis=1).argmax()]
         is_zero, depth = is_zero & (rest[0] == 0), depth + 1
     is_small = count * generator.shape[1] <= _MAX_EVENED
@@ -106,7 +80,7 @@ def even_words(
     # A part of one word's multiples is as even as can be.
     if not is_small or coset_size == scalars == order:
         messages = messages[:count]
-    return even_subset(words_of(generator, messages), count, rng)
+    return even_subset(replace(code, basis=generator).words(messages), count, rng)
 
 
 def even_subset(words: Array, count: int, rng: np.random.Generator) -> Array:
@@ -120,7 +94,7 @@ def even_subset(words: Array, count: int, rng: np.random.Generator) -> Array:
     return words
 
 
-def sieved(blocks: Iterable[SymbolBlock], alphabet: int, n_classes: int) -> Iterator[SymbolBlock]:
+def sieved(blocks: Iterable[Block], alphabet: int, n_classes: int) -> Iterator[Block]:
     """Fit codes over more symbols to the alphabet, by dropping words rather than changing them.
 
     In each column, the words with the rarest symbols go. That keeps the distance, but only for as
@@ -134,40 +108,33 @@ def sieved(blocks: Iterable[SymbolBlock], alphabet: int, n_classes: int) -> Iter
                 break
             needed, length = before, length + 1
         if (distance := block.distance - (block.length - length)) > 0:
-            draw = partial(_sieve, block, alphabet, needed)
+            build = partial(_sieve, block, alphabet, needed, n_classes, length)
             name = f"sieved from the {block}"
-            yield SymbolBlock(name, alphabet, length, n_classes, distance, draw, block.is_sound)
+            yield Block(name, length, n_classes, distance, build, alphabet, is_sound=block.is_sound)
 
 
 def _sieve(
-    block: SymbolBlock,
-    alphabet: int,
-    needed: int,
-    count: int,
-    length: int,
-    rng: np.random.Generator,
-) -> Array:
-    words = block.draw(needed, length, rng)
+    block: Block, alphabet: int, needed: int, count: int, length: int, rng: np.random.Generator
+) -> Code:
+    words = _draw(block, needed, length, rng)
     kept = np.arange(needed)
     for column in words.T:
         counts = np.bincount(column[kept], minlength=block.alphabet)
         column[:] = np.argsort(np.argsort(-counts, kind="stable"), kind="stable")[column]
         kept = kept[column[kept] < alphabet]
-    return words[kept[:count]]
+    return Code.of_words(words[kept[:count]], alphabet=alphabet)
 
 
-def checksum_blocks(n_classes: int, alphabet: int) -> Iterator[SymbolBlock]:
+def checksum_blocks(n_classes: int, alphabet: int) -> Iterator[Block]:
     digits = shortest_length(n_classes, alphabet)
     for distance, name in enumerate(("digits", "digits and their sum"), start=1):
         length = digits + distance - 1
-        draw = partial(_shuffled_checksum_words, alphabet)
-        yield SymbolBlock(name, alphabet, length, alphabet**digits, distance, draw)
+        build = partial(_checksum_code, n_classes, alphabet, length)
+        yield Block(name, length, alphabet**digits, distance, build, alphabet)
 
 
-def _shuffled_checksum_words(
-    alphabet: int, count: int, length: int, rng: np.random.Generator
-) -> Array:
-    return rng.permutation(checksum_words(count, alphabet, length))
+def _checksum_code(n_classes: int, alphabet: int, length: int, _: np.random.Generator) -> Code:
+    return Code.of_words(checksum_words(n_classes, alphabet, length), alphabet=alphabet)
 
 
 def checksum_words(n_classes: int, alphabet: int, length: int) -> Array:
