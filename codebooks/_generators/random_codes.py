@@ -1,8 +1,5 @@
 """Random codebooks by the rule of Allwein, Schapire and Singer (2000): the best of many draws."""
 
-import math
-from collections.abc import Iterator
-
 import numpy as np
 
 from codebooks._checks.validation import check_count, make_rng, resolve_classes
@@ -10,12 +7,13 @@ from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.space import Space
 from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.fresh_columns import make_trainable
+from codebooks._runtime.jit import kernel, popcount
 from codebooks._types import Array, Classes, Seed
 
-_ENTRIES_AT_ONCE = 2**20
-_FIRST_ROWS = 8
-# Up to so many rows, a matrix product measures a batch of draws soonest.
-_MULTIPLIED_ROWS = 256
+_WORDS_AT_ONCE = 2**24
+_MOST_AT_ONCE = 500
+# NumPy compares so many words, or the few that it needs of them, sooner than numba loads.
+_PLAIN_WORDS = 3 * 10**9
 
 
 def random_dense(
@@ -72,41 +70,52 @@ def random_sparse(
     return _best_draw(classes, length, trials, seed, is_sparse=True)
 
 
-def _random_bits(shape: tuple[int, ...], rng: np.random.Generator) -> Array:
-    count = math.prod(shape)
-    octets = rng.integers(256, size=-(-count // 8), dtype=np.uint8)
-    return np.unpackbits(octets, count=count).view(np.int8).reshape(shape)
+def _draw(count: int, space: Space, length: int, rng: np.random.Generator) -> Array:
+    """Return packed signs and supports, in the shape (draws, 2, words, rows)."""
+    draws = rng.integers(2**64, size=(count, 2, -(-length // 64), space.n_classes), dtype=np.uint64)
+    if not space.support:
+        draws[:, 1] = 2**64 - 1
+    draws[:, 1, -1] >>= -length % 64
+    return draws
 
 
-def _row_distances(draws: Array, space: Space) -> Array:
-    _, rows, length = draws.shape
-    if rows > _MULTIPLIED_ROWS:
-        return np.array([least_distance(draw, space.kind) for draw in draws])
-    signs = draws.astype(np.float32)
-    # Twice the number of opposed entries is the number of shared ones, less the product.
-    shared = np.abs(signs) @ np.abs(signs).mT if space.support else length
-    twice = shared - signs @ signs.mT
-    twice[:, range(rows), range(rows)] = np.inf
-    return np.asarray(twice.min(axis=(1, 2)) // 2)
+def _above_plainly(draws: Array, floor: int, distances: Array) -> None:
+    """Lower `distances` to each draw's row distance, but give up at `floor`."""
+    alive = np.arange(len(draws))
+    for row in range(1, draws.shape[3]):
+        if not len(alive):
+            return
+        ours, earlier = draws[alive, :, :, row, None], draws[alive, :, :, :row]
+        opposed = (ours[:, 0] ^ earlier[:, 0]) & ours[:, 1] & earlier[:, 1]
+        nearest = np.bitwise_count(opposed).sum(axis=1, dtype=np.int32).min(axis=1)
+        distances[alive] = np.minimum(distances[alive], nearest)
+        alive = alive[nearest > floor]
 
 
-def _draws_above(
-    floor: int, count: int, space: Space, length: int, rng: np.random.Generator
-) -> Iterator[tuple[int, Array]]:
-    """Make `count` draws, and yield the row distance and the signs of those that pass `floor`.
+@kernel
+def _above(draws: Array, floor: int, distances: Array) -> None:
+    """Do the same as `_above_plainly`."""
+    apart = np.empty(draws.shape[3], np.int64)
+    for draw in range(len(draws)):
+        signs, supports, row = draws[draw, 0], draws[draw, 1], 1
+        while row < len(apart) and distances[draw] > floor:
+            for other in range(row):
+                apart[other] = 0
+            for word in range(len(signs)):
+                sign, support = signs[word, row], supports[word, row]
+                for other in range(row):
+                    opposed = (signs[word, other] ^ sign) & supports[word, other] & support
+                    apart[other] += popcount(opposed)
+            least = distances[draw]
+            for other in range(row):
+                least = min(least, apart[other])
+            distances[draw], row = least, row + 1
 
-    The rows are doubled again and again, so that most draws are given up while they are small.
-    """
-    draws = np.empty((count, 0, length), dtype=np.int8)
-    while len(draws) and (rows := draws.shape[1]) < space.n_classes:
-        shape = len(draws), min(max(rows, _FIRST_ROWS), space.n_classes - rows), length
-        more = 2 * _random_bits(shape, rng) - 1
-        if space.support:
-            more *= _random_bits(shape, rng)
-        draws = np.concatenate([draws, more], axis=1)
-        distances = _row_distances(draws, space)
-        draws, distances = draws[distances > floor], distances[distances > floor]
-    return zip(distances.tolist(), draws, strict=True)
+
+def _unpacked(draw: Array, length: int) -> Array:
+    rows = np.ascontiguousarray(draw.transpose(0, 2, 1), dtype="<u8").view(np.uint8)
+    signs, support = np.unpackbits(rows, axis=2, count=length, bitorder="little").view(np.int8)
+    return np.asarray((2 * signs - 1) * support)
 
 
 def _best_draw(
@@ -119,15 +128,19 @@ def _best_draw(
     trials, rng = check_count("trials", trials), make_rng(seed)
     # Where nearly every column is taken, draws hardly differ, and each is costly to mend.
     total = min(trials, 1 + 20_000 // length) if 2 * length > space.most_columns else trials
-    batch = 1 + _ENTRIES_AT_ONCE // (n_classes * max(length, min(n_classes, _MULTIPLIED_ROWS)))
-    best, best_distance = None, 0
+    words = n_classes**2 * -(-length // 64)
+    measure = _above_plainly if words * total <= _PLAIN_WORDS else _above
+    batch, best, best_distance = min(_MOST_AT_ONCE, 1 + _WORDS_AT_ONCE // words), None, 0
     for done in range(0, total, batch):
-        count = min(batch, total - done)
-        for drawn, signs in _draws_above(best_distance, count, space, length, rng):
-            if drawn > best_distance:
-                make_trainable(signs, space, rng)
-                if (distance := least_distance(signs, space.kind)) > best_distance:
-                    best, best_distance = signs, distance
+        draws = _draw(min(batch, total - done), space, length, rng)
+        drawn = np.full(len(draws), length)
+        measure(draws, best_distance, drawn)
+        for index in np.argsort(-drawn, kind="stable"):
+            if drawn[index] <= best_distance:
+                break
+            make_trainable(signs := _unpacked(draws[index], length), space, rng)
+            if (distance := least_distance(signs, space.kind)) > best_distance:
+                best, best_distance = signs, distance
     if best is None and length == space.most_columns:
         best = np.zeros((n_classes, length), dtype=np.int8)
         make_trainable(best, space, rng)

@@ -7,6 +7,7 @@ import pytest
 
 import codebooks as cb
 from codebooks._distance.transform import span
+from codebooks._generators import random_codes
 from codebooks._generators.algebra import cyclic, linear
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.hadamard_matrices import constructions
@@ -179,6 +180,13 @@ def test_classic_designs_match_matlabs_table(k):
     for make, expected in lengths_and_distances.items():
         book = make(k)
         assert (book.length, naive.row_distance(book.matrix, book.kind)) == expected
+
+
+@pytest.mark.parametrize("make", [cb.random_dense, cb.random_sparse])
+def test_the_kernel_picks_the_draw_that_numpy_does(make, monkeypatch):
+    plain = make(30, 70, trials=1200)
+    monkeypatch.setattr(random_codes, "_PLAIN_WORDS", 0)
+    assert make(30, 70, trials=1200) == plain
 
 
 def test_random_codes_follow_the_rule():
