@@ -87,9 +87,14 @@ def tabu(
     """
 
     def method(run: Run, first: Candidate) -> None:
-        tabu_search.raise_rows(run, first, run.budget.work(2000))
+        kinds = (False, True) if tabu_search.allows_symmetry(run) else (False,)
+        for is_symmetric in kinds:
+            work = run.budget.work(2000 / len(kinds))
+            tabu_search.raise_rows(run, first, work, is_symmetric=is_symmetric)
+            first = run.best or first
         if tabu_search.fits(run.space, run.length, with_columns=True):
-            tabu_search.raise_columns(run, run.budget.work(300))
+            for is_symmetric in reversed(kinds):
+                tabu_search.raise_columns(run, run.budget.work(300), is_symmetric=is_symmetric)
 
     budget = Budget.checked(effort, time_limit, seed, n_jobs, progress)
     return _search("tabu", method, classes, length, start, budget)

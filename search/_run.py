@@ -200,6 +200,10 @@ class Run:
         return self.row_distance < self.bound.value
 
     @property
+    def has_column_gap(self) -> bool:
+        return self.column_distance < self.column_bound.value
+
+    @property
     def light_weight(self) -> int:
         """The weight, or that of the rows' complements if it is smaller; 0 if there is none."""
         weight = self.space.weight or 0

@@ -13,6 +13,7 @@ from codebooks._generators.families import (
     hadamard,
     kerdock,
     single_error,
+    unbiased,
 )
 from codebooks.search._catalogue import family as catalogue
 from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH
@@ -22,6 +23,7 @@ FAMILIES: list[Family] = [
     conference.blocks,
     single_error.blocks,
     kerdock.blocks,
+    unbiased.blocks,
     catalogue.blocks,
 ]
 # Within its range the catalogue already holds the best of these.

@@ -24,9 +24,9 @@ def spread_choice(pool: Array, count: int, goal: int, work: int, run: Run) -> Ar
     if not work or length > _MAX_ARRANGED_LENGTH or pool.size > MAX_ARRANGED_ENTRIES:
         return pool[:count]
     signs = 2 * pool.astype(np.int8) - 1
-    arrangement = Arrangement(signs, count, np.array([[0, length, len(pool)]]), rng, True)
+    arrangement = Arrangement(signs, count, np.array([[0, length, len(pool)]]), goal, rng)
     for chunk in run.chunks("choosing codewords", work, _ARRANGING_CHUNK):
-        if arrangement.improve(chunk, goal):
+        if arrangement.improve(chunk):
             break
     return (arrangement.signs > 0).astype(pool.dtype)
 

@@ -154,8 +154,8 @@ def _run(state: State, rules: Rules, work: int) -> int:
     return spent
 
 
-class SwapLane:
-    """One search with its own random stream: what `tabu.Lane` is to codebooks of any weight."""
+class SwapWalk:
+    """It starts from the given entries, and leaves the `frozen` corner as it is."""
 
     def __init__(
         self, entries: Array, space: Space, rng: np.random.Generator, frozen: tuple[int, int]

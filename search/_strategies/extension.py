@@ -51,7 +51,7 @@ def _search(book: Codebook, run: Run, matrices: list[Array]) -> Array:
         ceiling = least_distance(book.matrix, book.kind) + columns
         if run.space.weight:
             weight.repair(run, starts[0])
-        tabu.raise_rows(run, run.best or starts[0], run.budget.work(600), ceiling, run.frozen)
+        tabu.raise_rows(run, run.best or starts[0], run.budget.work(600), ceiling)
     return starts[0].entries
 
 
@@ -114,9 +114,9 @@ def _with_columns(rows: Array, columns: int, run: Run) -> list[Array]:
                 plan = planner(k, columns).plan(columns - first)
                 tails.append(np.hstack([tails[1][:, :first], assemble(plan, space, rng, 0)[0]]))
     starts = [np.hstack([rows, tail]) for tail in tails]
-    if columns and columns_are_trainable(rows, space.kind):
-        for entries in starts:
-            make_trainable(entries, space, rng)  # of equal columns it keeps the first, the old one
+    for entries in starts if columns else ():
+        make_trainable(entries, space, rng)  # of equal columns it keeps the first
+        entries[:, :-columns] = rows
     return starts
 
 

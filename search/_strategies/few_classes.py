@@ -50,6 +50,6 @@ STRATEGY = Strategy(
     serves=lambda request: (
         request.space.kind == "binary" and request.space.n_classes <= MOST_CLASSES
     ),
-    rows=[binary.construct, _swap_columns, _solve, stages.meet_column_floor],
+    rows=[binary.construct, _swap_columns, _solve, binary.meet_column_floor],
     columns=binary.STRATEGY.columns,
 )

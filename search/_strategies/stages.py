@@ -1,6 +1,10 @@
 """The searches that several strategies share."""
 
-from codebooks._generators.families import hadamard
+from functools import partial
+
+from codebooks._generators.assembly.assemble import assemble
+from codebooks._generators.assembly.plan import Plan, puncturing_reach
+from codebooks._generators.families import hadamard, unbiased
 from codebooks.search._engines import tabu
 from codebooks.search._run import Candidate, Run
 
@@ -24,31 +28,48 @@ def meet_column_floor(run: Run) -> None:
     best, work = run.best, run.budget.work(1500)
     if best is None or run.meets(1) or not tabu.fits(run.space, run.length, with_columns=True):
         return
-    for start in (best, *_orthogonal_columns(run)):
+    ceiling = best.row_distance
+    while ceiling > 1 and run.space.column_bound(run.length, ceiling).value < run.column_floor:
+        ceiling -= 1
+    cuts = _cuts_for_the_columns(run)
+    for cut in cuts:
+        run.offer(cut)
+    for start in (best, *cuts):
         search, loss = tabu.Tabu(run, start), 0
         found = start if start.column_distance >= run.column_floor else None
-        while found is None and loss < 2 * best.row_distance:
+        while found is None and loss < 2 * ceiling and not run.meets(ceiling - loss):
             search.allow("tabu search, trading rows for columns", work // 6)
-            found = search.reach(max(1, best.row_distance - loss), run.column_floor)
+            found = search.reach(max(1, ceiling - loss), run.column_floor)
             loss = max(1, 2 * loss)
-        if found is not None:
+        if found is not None and not run.meets(ceiling):
             run.offer(found)
-            tabu.raise_rows(run, found, work // 2, best.row_distance)
-            if run.row_distance >= best.row_distance - 1:
-                return
+            tabu.raise_rows(run, found, work // 4, ceiling)
+        if run.meets(ceiling - 1):
+            break
+    if run.best and tabu.allows_symmetry(run):
+        tabu.raise_rows(run, run.best, work // 4, ceiling, is_symmetric=True)
 
 
-def _orthogonal_columns(run: Run) -> list[Candidate]:
-    """Cut the codebook from the smallest Hadamard matrix that holds it, for its columns' sake."""
+def _cuts_for_the_columns(run: Run) -> list[Candidate]:
+    """Cut the codebook from unbiased Hadamard matrices, and from one that holds it whole."""
     k, n, rng = run.space.n_classes, run.length, run.budget.rng
     if run.space.kind != "binary" or run.space.constraints:
         return []
+    cuts = []
+    blocks = [block for block in unbiased.blocks(k, puncturing_reach(n)) if block.length >= n]
+    if blocks:
+        plan = Plan((min(blocks, key=lambda block: block.length),), n)
+        report = partial(run.report, "choosing codewords", 0)
+        signs, distance = assemble(plan, run.space, rng, run.budget.work(20), report)
+        cuts.append(run.measure(signs, (str(plan),), distance))
     order = hadamard.smallest_order(max(k, n + 1))
-    entries = hadamard.cut(order, k, n, rng)
-    return [run.mended(entries, (f"columns of a Hadamard matrix of order {order}",))]
+    step = f"columns of a Hadamard matrix of order {order}"
+    return [*cuts, run.mended(hadamard.cut(order, k, n, rng), (step,))]
 
 
 def spread_columns(run: Run) -> None:
+    if tabu.allows_symmetry(run):
+        tabu.raise_columns(run, run.budget.work(700), is_symmetric=True)
     k, n, work = run.space.n_classes, run.length, run.budget.work(120)
     if k * n * max(k, n) <= work // 4 and tabu.fits(run.space, n, with_columns=True):
-        tabu.raise_columns(run, work, run.frozen)
+        tabu.raise_columns(run, work)

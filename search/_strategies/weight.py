@@ -66,7 +66,7 @@ def repair(run: Run, start: Candidate) -> None:
     """Mend the columns of a start that the run refused, at as little cost in distance as may be."""
     loss = 0
     while (goal := max(2, start.row_distance - loss)) > run.row_distance:
-        search = tabu.Tabu(run, start, run.frozen)
+        search = tabu.Tabu(run, start)
         # Without this there may be no answer at all, so it has some work even at no effort.
         search.allow("tabu search on columns", run.budget.work(100) + 20 * MILLISECOND)
         if found := search.reach(goal, 1):

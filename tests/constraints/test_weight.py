@@ -9,7 +9,7 @@ import pytest
 import codebooks as cb
 from codebooks._codebook.space import Space
 from codebooks.search._constructions import power_sums
-from codebooks.search._engines.swaps import SwapLane
+from codebooks.search._engines.swaps import SwapWalk
 
 
 def weights(book):
@@ -80,12 +80,12 @@ def test_power_sums_keep_their_distance(length, distance, weight):
 
 def test_the_swap_search_keeps_its_tables_true():
     start = cb.design(20, 18, weight=5, effort=0).matrix
-    lane = SwapLane(start, Space(20, weight=5), np.random.default_rng(0), (3, 18))
+    lane = SwapWalk(start, Space(20, weight=5), np.random.default_rng(0), (3, 18))
     lane.aim(10, 9)
     lane.advance(1_000_000)
     assert lane.state.counters[0] > 50
     assert np.array_equal(lane.entries[:3], start[:3])
-    fresh = SwapLane(lane.entries, Space(20, weight=5), np.random.default_rng(0), (0, 0))
+    fresh = SwapWalk(lane.entries, Space(20, weight=5), np.random.default_rng(0), (0, 0))
     fresh.aim(10, 9)
     for name in ("shared", "row_faults", "apart", "tight", "loads"):
         assert np.array_equal(getattr(lane.state, name), getattr(fresh.state, name)), name

@@ -7,7 +7,7 @@ import pytest
 
 import codebooks as cb
 from codebooks._codebook.space import Space
-from codebooks.search._engines import tabu
+from codebooks.search._engines import symbols
 from codebooks.search._engines.cpsat import all_columns, orbits
 from codebooks.search._engines.cpsat.pool import Pool
 from codebooks.search._engines.cpsat.symmetries import layouts
@@ -92,10 +92,8 @@ def test_cpsat_proves_the_brute_force_optimum_without_our_bound(length):
     assert (run.row_distance, run.bound) == (optimum, cb.Bound(optimum, "CP-SAT"))
 
 
-def test_design_calls_on_symmetry_where_constructions_repeat_columns():
-    book = cb.design(12, 300)
-    assert naive.row_distance(book.matrix) == cb.upper_bound(12, 300).value
-    assert "CP-SAT" in book.provenance["steps"][0]
+def test_design_meets_the_bound_where_constructions_repeat_columns():
+    assert naive.row_distance(cb.design(12, 300).matrix) == cb.upper_bound(12, 300).value
 
 
 def test_a_model_with_symmetry_never_lowers_the_bound(monkeypatch):
@@ -127,7 +125,7 @@ def test_the_pool_says_what_each_orbit_adds(layout):
 @pytest.mark.parametrize("space", [Space(14), Space(14, support=7), Space(14, alphabet=4)])
 def test_incremental_tables_equal_fresh_ones(space):
     rng = np.random.default_rng(0)
-    lane = tabu.Lane(random_start(space, 17, rng), space, rng, (0, 0))
+    lane = symbols.SymbolWalk(random_start(space, 17, rng), space, rng, (0, 0))
     lane.aim(space.row_bound(17).value + 1, 8)
     lane.advance(0)
     lane.advance(1_000_000)
@@ -137,6 +135,6 @@ def test_incremental_tables_equal_fresh_ones(space):
     assert all(lane.state.rows[pair] == distance for pair, distance in distances.items())
     for name in (*moved, "row_faults"):
         getattr(lane.state, name).fill(0)
-    tabu.kernels.load(lane.state, lane._rules, 0, 14 + 17)
+    symbols.kernels.load(lane.state, lane._rules, 0, 14 + 17)
     for name, table in moved.items():
         assert np.array_equal(getattr(lane.state, name), table), name

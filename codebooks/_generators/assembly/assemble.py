@@ -10,6 +10,7 @@ from codebooks._generators.assembly.arrange import Arrangement
 from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._generators.assembly.plan import Plan
+from codebooks._runtime.blas import single_threaded_blas
 from codebooks._types import Array
 
 _MAX_ARRANGED_LENGTH = 1024
@@ -23,27 +24,33 @@ def assemble(
     rng: np.random.Generator,
     work: int,
     keep_going: Callable[[], bool] = lambda: True,
-    *,
-    balance: bool = True,
 ) -> tuple[Array, int]:
     """Return the signs, and the row distance that their structure guarantees."""
     k = space.n_classes
-    if plan.length > _MAX_ARRANGED_LENGTH or k * plan.length > _MAX_ARRANGED_ENTRIES:
-        work = 0
-    signs, blocks = _pool(plan, k, k + k // 2 + 512 if work else k, rng)
-    if work:
-        arrangement = Arrangement(signs, k, blocks, rng, balance)
-        goal = space.column_bound(plan.length).value
-        for spent in range(0, work, _CHUNK):
-            if not keep_going() or arrangement.improve(min(_CHUNK, work - spent), goal):
-                break
-        signs = arrangement.signs
+    if work and can_arrange(k, plan.length):
+        words = arrangement(plan, k, space.column_bound(plan.length, plan.distance).value, rng)
+        with single_threaded_blas():
+            for spent in range(0, work, _CHUNK):
+                if not keep_going() or words.improve(min(_CHUNK, work - spent)):
+                    break
+        signs = words.signs
+    else:
+        signs = _pool(plan, k, rng)[0]
     return signs, max(1, plan.distance - make_trainable(signs, space, rng))
 
 
-def _pool(
-    plan: Plan[Block], n_classes: int, most: int, rng: np.random.Generator
-) -> tuple[Array, Array]:
+def can_arrange(n_classes: int, length: int) -> bool:
+    return length <= _MAX_ARRANGED_LENGTH and n_classes * length <= _MAX_ARRANGED_ENTRIES
+
+
+def arrangement(
+    plan: Plan[Block], n_classes: int, goal: int, rng: np.random.Generator
+) -> Arrangement:
+    signs, blocks = _pool(plan, n_classes + n_classes // 2 + 512, rng)
+    return Arrangement(signs, n_classes, blocks, goal, rng)
+
+
+def _pool(plan: Plan[Block], most: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Lay random words of each block side by side; also return each block's extent."""
     built: dict[Block, Code] = {}
     for block in plan.blocks:
@@ -58,7 +65,7 @@ def _pool(
     extents, left = [], 0
     for code, change in zip(codes, changes.tolist(), strict=True):
         code = _resized(code, change, rng)
-        bits = code.words(rng.choice(code.size, min(most, code.size), replace=False))
+        bits = code.words(_drawn_evenly(code, min(most, code.size), rng))
         right = left + bits.shape[1]
         pool[: len(bits), left:right] = bits
         extents.append((left, right, len(bits)))
@@ -66,6 +73,19 @@ def _pool(
     pool *= 2
     pool -= 1
     return pool, np.array(extents, dtype=np.int64)
+
+
+def _drawn_evenly(code: Code, count: int, rng: np.random.Generator) -> Array:
+    """Draw words from each coset in turn.
+
+    So a Hadamard code gives all the rows of its matrix, whose columns are orthogonal, before any
+    of their complements.
+    """
+    n_cosets, coset_size = len(code.leaders), 1 << len(code.basis)
+    turns, cosets = np.divmod(np.arange(count), n_cosets)
+    members = rng.choice(coset_size, turns[-1] + 1, replace=False)[turns]
+    members ^= rng.integers(coset_size, size=n_cosets)[cosets]
+    return np.asarray(rng.permutation(n_cosets)[cosets] * coset_size + members)
 
 
 def _resized(code: Code, change: int, rng: np.random.Generator) -> Code:

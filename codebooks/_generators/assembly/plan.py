@@ -81,6 +81,11 @@ class Planner(Generic[Part]):
         bulk, rest = self._split(length)
         return sum(block.distance for block in bulk) + int(self._punctured_totals(rest).max())
 
+    def single_plans(self, length: int, distance: int) -> list[Plan[Part]]:
+        """Return every plan of one block that guarantees the distance."""
+        plans = (Plan((block,), length) for block in self._blocks)
+        return [plan for plan in plans if plan.distance >= distance]
+
     def plan(self, length: int, rng: np.random.Generator | None = None) -> Plan[Part]:
         """Return a best plan: the one with the fewest blocks and punctures, or a random one."""
         chosen, rest = self._split(length)

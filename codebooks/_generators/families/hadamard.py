@@ -11,8 +11,6 @@ from codebooks._generators.algebra.hadamard_matrices import Builder, constructio
 from codebooks._generators.assembly.block import Block, fitted
 from codebooks._types import Array
 
-_SIGN_DRAWS = 64
-
 
 def blocks(n_classes: int, longest: int) -> Iterator[Block]:
     # Levenshtein needs orders up to twice the classes; larger ones only vary the columns.
@@ -30,15 +28,10 @@ def smallest_order(least: int) -> int:
 
 
 def cut(order: int, n_classes: int, length: int, rng: np.random.Generator) -> Array:
-    """Take rows of one matrix, and their complements only after all: its columns are orthogonal."""
+    """Take rows and columns of one matrix, but not its constant column."""
     matrix = next(iter(constructions(order).values()))()
-    matrix = rng.permutation(matrix * matrix[:, :1])
-    if length == order:
-        # The first column is constant and none can be spared. Negated rows stay orthogonal.
-        draws = rng.choice(np.array([-1, 1], dtype=np.float32), (_SIGN_DRAWS, order))
-        matrix *= draws[np.abs(draws @ matrix).max(axis=1).argmin(), :, None].astype(np.int8)
-    columns = np.append(1 + rng.permutation(order - 1), 0)[:length]
-    return np.ascontiguousarray(np.vstack([matrix, -matrix])[:n_classes, columns])
+    signs = (matrix * matrix[:, :1])[rng.permutation(order)[:n_classes]]
+    return np.ascontiguousarray(signs[:, 1 + rng.permutation(order - 1)[:length]])
 
 
 def _rows_and_complements(matrix: Builder, _: np.random.Generator) -> Code:

@@ -32,7 +32,7 @@ def _chain(degree: int) -> list[Block]:
     chain = []
     for level, (title, inner_size, loss) in enumerate(levels):
         distance = length // 2 - loss
-        build = partial(_code, degree, level)
+        build = partial(kerdock_code, degree, level)
         chain.append(Block(title, length, inner_size << degree, distance, build))
         for tail in _tails(2**degree, step):
             chain.append(
@@ -61,7 +61,7 @@ def _even_weight(bits: int, _: np.random.Generator) -> Code:
 
 
 def _with_tail(degree: int, level: int, tail: Block, rng: np.random.Generator) -> Code:
-    kerdock = _code(degree, 0, rng)
+    kerdock = kerdock_code(degree, 0, rng)
     inner = kerdock.leaders if level else kerdock.leaders[:1]
     translates = span(_cubic_rows(degree)) if level else kerdock.leaders
     endings = tail.build(rng).words(np.arange(min(tail.size, len(translates))))
@@ -70,7 +70,7 @@ def _with_tail(degree: int, level: int, tail: Block, rng: np.random.Generator) -
     return Code(leaders, np.pad(kerdock.basis, ((0, 0), (0, tail.length))))
 
 
-def _code(degree: int, level: int, _: np.random.Generator) -> Code:
+def kerdock_code(degree: int, level: int, _: np.random.Generator) -> Code:
     rows = _teichmuller_coordinates(degree)
     words = span(np.eye(degree, dtype=np.int64)) @ rows % 4
     leaders = np.hstack([words >> 1, (words >> 1) ^ (words & 1)])
