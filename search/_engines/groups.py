@@ -99,7 +99,7 @@ class Symmetry:
         images = {orbit: self.group.images(orbit) for orbit in set(orbits)}
         sizes = np.array([orbit.size for orbit in orbits])
         offsets = np.repeat(2 * (sizes.cumsum() - sizes), sizes).astype(np.int16)
-        return np.hstack([images[orbit] for orbit in orbits]) + offsets
+        return np.asarray(np.hstack([images[orbit] for orbit in orbits]) + offsets)
 
     @property
     def is_possible(self) -> bool:

@@ -94,7 +94,7 @@ def run(tables: Tables, steps: int) -> None:
     """Take so many steps, or stop at a cost of 0. The first steps only fill `changes`."""
     entries, slots, cells, ends, first_end, blocks, pairs, variables = tables[:8]
     changes, misses, prices, free_at, counters, random = tables[8:]
-    at_index = np.uint64  # numba checks a signed index for wrapping round
+    at_index: Any = np.uint64  # numba checks a signed index for wrapping round
     for step in range(counters[0], counters[0] + steps):
         counters[0], chosen, amount = step + 1, step, 1
         if step >= len(variables) - 1:

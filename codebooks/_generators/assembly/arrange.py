@@ -84,7 +84,7 @@ class Arrangement:
         total, product = (int(part.max(initial=self._floor)) for part in (totals, sizes))
         # A constant column is as bad as a repeated one.
         product = self._k if total == self._k else product
-        score = Score(product, np.count_nonzero(sizes == product) * (product > self._floor), total)
+        score = Score(product, int((sizes == product).sum()) * (product > self._floor), total)
         if score < self.score:
             self.score, self._best_order = score, self._order[:, : self._k].copy()
 
