@@ -27,13 +27,14 @@ def beside(size: str, ours: float, theirs: float) -> list[str]:
 
 
 def best_five(n_classes: int, length: int, n_samples: int) -> list[str]:
-    """faiss's index is built beforehand, and our time includes packing the codebook."""
-    book = cb.design(n_classes, length)
+    """In CPU time. faiss's index is built beforehand, and ours includes packing the codebook."""
+    book = cb.Codebook(RNG.choice([-1, 1], (n_classes, length)))
     scores, index = noisy_scores(book, n_samples), faiss.IndexFlatIP(length)
     index.add(book.matrix.astype(np.float32))
     products = np.einsum("ij,ikj->ik", scores, book.matrix[book.decode(scores, top=5)])
     assert np.allclose(products, index.search(scores, 5)[0], atol=1e-3)
-    times = best_seconds(lambda: book.decode(scores, top=5), lambda: index.search(scores, 5))
+    calls = lambda: book.decode(scores, top=5), lambda: index.search(scores, 5)
+    times = best_seconds(*calls, clock=time.process_time)
     return beside(f"{n_samples:,} among {n_classes:,} x {length}", *times)
 
 
@@ -62,7 +63,8 @@ def single_rounds(book: cb.Codebook, columns: np.ndarray) -> np.ndarray:
 
 
 def top() -> None:
-    sizes = [(100_000, 128, 2000), (10_000, 64, 2000), (1000, 100, 20_000)]
+    sizes = [(100, 32, 50_000), (100, 100, 50_000), (1000, 100, 20_000)]
+    sizes += [(10_000, 64, 2000), (100_000, 128, 2000)]
     header = ["samples", "decode(top=5)", "IndexFlatIP", "speed-up"]
     print_table(header, (best_five(*size) for size in sizes))
 

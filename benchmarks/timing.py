@@ -9,16 +9,18 @@ from itertools import count
 from pathlib import Path
 
 
-def best_seconds(*calls: Callable[[], object], seconds: float = 3) -> list[float]:
+def best_seconds(
+    *calls: Callable[[], object], seconds: float = 3, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Return each call's fastest run. They take turns, so that all meet the same load."""
     best, deadline = [math.inf] * len(calls), time.perf_counter() + seconds
     for round_ in count():
         if round_ >= 3 and time.perf_counter() > deadline:
             break
         for index, call in enumerate(calls):
-            started = time.perf_counter()
+            started = clock()
             call()
-            best[index] = min(best[index], time.perf_counter() - started)
+            best[index] = min(best[index], clock() - started)
     return best
 
 
