@@ -158,6 +158,7 @@ class Codebook:
         weighted : bool, default=False
             Average the loss over a codeword's non-zero entries (loss-weighted decoding), where
             the default sums it over all, with a zero counting as a margin of 0 (loss-based).
+            Weighting is better where codewords differ in their number of zeros.
         scale : {"auto", "margin", "probability"}, default="auto"
             What the scores are. ``"auto"`` knows margins by a score outside 0 to 1, bits by
             holding only 0 and 1, and each side's probabilities by their adding up to 1. It refuses
@@ -202,6 +203,33 @@ class Codebook:
     ) -> Array:
         """Return every class's loss, as (samples, n_classes). The arguments are `decode`'s.
 
+        Notes
+        -----
+        With z the codeword's entry times the learner's margin, a column costs:
+
+        ===========  ==============================  ===================================
+        loss         Cost                            A probability p becomes the margin
+        ===========  ==============================  ===================================
+        hamming      (1 - sign z) / 2                2p - 1
+        linear       (1 - z) / 2                     2p - 1
+        hinge        max(0, 1 - z) / 2               2p - 1
+        quadratic    (1 - z)^2 / 2                   2p - 1
+        euclidean    (entry - margin)^2              2p - 1
+        logistic     log(1 + exp(-z)) / (2 log 2)    log-odds
+        deviance     log(1 + exp(-2z)) / (2 log 2)   half the log-odds
+        exponential  exp(-z) / 2                     half the log-odds
+        ===========  ==============================  ===================================
+
+        All but ``euclidean`` are MATLAB's. On margins and a binary codebook, all but ``hamming``,
+        ``hinge`` and ``exponential`` choose the same class. A loss that no float can hold is
+        infinite; `decode` still ranks it rightly.
+
+        A q-ary column costs -log p / (2 log 2) under ``logistic``, and 1 - p under ``linear``. Bare
+        symbols are always compared by Hamming distance. Log-odds and log-probabilities are cut off
+        at 16, so that one learner that is sure and wrong can be outvoted.
+
+        Examples
+        --------
         >>> Codebook([[1, 1, 1], [0, 0, 0]]).losses([[1, 1, 0]], "hamming").tolist()
         [[1.0, 2.0]]
         """
@@ -235,9 +263,11 @@ class Codebook:
         columns : array-like of shape (samples, length) or (samples, length, alphabet)
             Each learner's probability of +1, or of each symbol.
         method : {"coupling", "likelihood"}, default="coupling"
-            ``"coupling"`` finds the class probabilities that best explain the columns', by
-            iteration. ``"likelihood"`` multiplies the columns' as if they were independent: it is
-            quicker and always agrees with `decode`, but counts shared evidence many times.
+            ``"coupling"`` finds the class probabilities that best explain the columns', in
+            Kullback-Leibler divergence. It stops when it settles, or after the equivalent of 1,000
+            rounds of Huang, Weng and Lin's iteration, so trust two decimals. ``"likelihood"``
+            multiplies the columns' as if they were independent: it is quicker and always agrees
+            with `decode`, but counts shared evidence many times.
 
         Examples
         --------

@@ -88,6 +88,8 @@ def one_against_all_bound(n_classes: int, error: float) -> float:
 def weighted_one_against_all_bound(n_classes: int, error: float, n_labels: ArrayLike = 1) -> float:
     """Bound the error of Weighted One-Against-All by ``c(n, k) e`` (Theorem 4).
 
+    ``c(n, k)`` is ``n / (k + 1)`` if ``n <= k * k + k``, else ``(n + 1) / (k + 1) - k / n``.
+
     Parameters
     ----------
     n_classes : int
@@ -149,7 +151,8 @@ def hamming_decoding_bound(book: Codebook | ArrayLike, error: float) -> float:
 
     A sample is lost only if at least half of the row distance is wrong. For a ternary codebook
     the distance is the generalized one, and `error` must count each zero in a sample's codeword
-    as half an error (Allwein, Schapire and Singer, 2000). At distance 0 the bound is infinite.
+    as half an error (Allwein, Schapire and Singer, 2000). The bound is then seldom below 1. At
+    distance 0 it is infinite.
 
     See Also
     --------

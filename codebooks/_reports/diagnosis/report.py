@@ -70,7 +70,7 @@ class Diagnosis:
     decoder : str
         Whose error that is: ``"logistic"``, the default of `decode`, or ``"predicted"``.
     decoder_errors : dict
-        The error of each decoder, least first. That of ``"learned"`` is cross-validated.
+        The error of each decoder, least first. That of ``"learned"`` is from 3 folds.
     why_not_learned : str or None
         Why `decoder_errors` lacks ``"learned"``.
     length_errors : dict
@@ -82,7 +82,8 @@ class Diagnosis:
         The error of each learner on the samples that its column covers, and of always guessing
         the commonest side.
     column_skills : tuple of float
-        0 for a guess and 1 for a perfect learner: 2 AUC - 1, or Cohen's kappa if q-ary.
+        0 for a guess and 1 for a perfect learner: 2 AUC - 1, or Cohen's kappa if q-ary. So a learner
+        whose threshold is off is not called dead.
     dead_columns, inverted_columns : tuple of int
         Those whose learners are no better than chance, and those that are worse.
     confused_pairs : list of (first, second, errors, share, distance)
@@ -99,7 +100,8 @@ class Diagnosis:
     mean_correlation : float
         The correlation between the errors of two learners, on average.
     correlated_columns : list of (first, second, correlation)
-        Up to 100 pairs of columns that err together far more than that.
+        Up to 100 pairs of columns that err together far more than that. Above 1,024 columns, only
+        1,024 evenly spaced ones are compared.
     independent_error : float
         The error of Hamming decoding, if the learners erred independently. It is simulated.
     bound : float
