@@ -141,7 +141,7 @@ class Decoding:
         if top**2 > 4 * n_classes or length > _LONGEST_SCREENED:
             return False
         # With few classes for each symbol, the costs themselves are most of the work.
-        if not self._has_weights and n_classes < _FEWEST_ROWS * len(self._sides):
+        if not self._has_weights and n_classes < 4 * len(self._sides):
             return False
         work: int = (len(self.scores.values) + _FEWEST_ROWS) * n_classes * top
         return work >= (_SCREENED_WORK if "numba" in sys.modules else _IMPORTING_WORK)
@@ -214,7 +214,7 @@ class Decoding:
 
 def _exact_weights(weights: Array) -> Array:
     """Round each sample's weights until their sums are exact, as `screen` does."""
-    exponents = np.frexp(np.abs(weights).max(axis=1, keepdims=True))[1]
+    exponents = np.frexp(np.abs(weights.T, order="C").max(axis=0))[1][:, None]
     shift = np.ldexp(1.5, exponents + weights.shape[1].bit_length())
     weights += shift
     weights -= shift

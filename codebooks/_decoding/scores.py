@@ -8,6 +8,8 @@ Every function that takes scores reads them here, by one rule, which never guess
    to 1 are probabilities.
 4. Any other scores fit both scales. They are refused, unless true labels show them to be
    probabilities, or the result is the same on both scales.
+
+A sample's class therefore never depends on its batch: at worst, the batch is refused.
 """
 
 import math
@@ -33,6 +35,7 @@ _CHECKED_AT_ONCE = 2**18
 # Probabilities may have been rounded, or kept in 16 bits.
 _SUM_TOLERANCE = 0.03
 _FEWEST_SUSPECTS = 10
+_REMEDY = "pass scale='probability' or scale='margin'"
 
 
 @dataclass(frozen=True)
@@ -76,13 +79,16 @@ class Scores:
         return results[0] if self.is_one_sample else results
 
 
+Decide: TypeAlias = Callable[[Scores], Array]
+
+
 def read_scores(
     scores: Any,
     book: Code,
     scale: str,
     *,
     true_rows: Array | None = None,
-    decide: Callable[[Scores], Array] | None = None,
+    decide: Decide | None = None,
 ) -> Scores:
     """Check scores, and settle their scale by the rule above.
 
@@ -126,50 +132,44 @@ def read_as_fitted(scores: Any, book: Code, fitted: Scale, scale: str) -> Scores
     return _in_standard_form(given, book)
 
 
-def _settle(
-    given: Scores,
-    book: Code,
-    true_rows: Array | None,
-    decide: Callable[[Scores], Array] | None,
-) -> Reading:
+def _settle(given: Scores, book: Code, true_rows: Array | None, decide: Decide | None) -> Reading:
     values = given.values
-    other: Reading = "bit" if values.ndim == 2 else "probability"
+    is_table = values.ndim == 2
+    plain: Reading = "bit" if is_table else "probability"
 
-    def changes(samples: Array) -> Array:
-        assert decide
-        some = given.of(samples)
-        first, second = (
-            decide(_in_standard_form(each, book)) for each in (some, replace(some, reading=other))
-        )
-        changed: Array = samples[(first != second).any(axis=1)]
-        return changed
+    def disputed(samples: Array, other: Reading) -> Array:
+        """Return the samples whose classes differ between margins and the `other` reading."""
+        if not decide or not len(samples):
+            return samples[:0]
+        readings = given.of(samples), replace(given.of(samples), reading=other)
+        first, second = (decide(_in_standard_form(each, book)) for each in readings)
+        return np.asarray(samples[(first != second).any(axis=1)])
 
+    reading: Reading
     are_plain = _are_plain_probabilities(values, book)
     if are_plain.all():
-        return other
-    is_margin = given.largest > 1 or values.min() < 0
-    if is_margin or (values.ndim == 2 and _are_bits(values).all()):
-        is_margin = is_margin or not are_plain.any()
-        # Alone, these samples would be read otherwise. That must not change their classes.
-        odd = np.flatnonzero(are_plain == is_margin)
-        if decide and len(odd) and len(odd := changes(odd)):
-            raise ValueError(
-                f"scores[{odd[0]}] could hold margins or {other} values, and its class depends on "
-                "which: pass scale='margin' or scale='probability'"
-            )
-        return "margin" if is_margin else other
-
-    other = "probability"
-    has_labels = true_rows is not None and values.ndim == 2
-    if has_labels and _divide_at_half(values, book.matrix[true_rows]):
-        return other
-    if decide and not len(changes(np.arange(len(values)))):
+        return plain
+    if given.largest > 1 or values.min() < 0:
+        reading, are_odd = "margin", are_plain
+    elif is_table and _are_bits(values).all():  # and some are ternary codewords
+        reading, are_odd = ("bit", ~are_plain) if are_plain.any() else ("margin", are_plain)
+    elif is_table and true_rows is not None and _divide_at_half(values, book.matrix[true_rows]):
+        return "probability"
+    elif decide and not len(disputed(np.arange(len(values)), "probability")):
         return "margin"
-    hint = "(as from predict_proba)" if values.ndim == 2 else "(though they do not add up to 1)"
-    raise ValueError(
-        f"every score lies from 0 to 1, so they could be probabilities {hint} or margins: "
-        "pass scale='probability' or scale='margin'"
-    )
+    else:
+        hint = "(as from predict_proba)" if is_table else "(though they do not add up to 1)"
+        raise ValueError(
+            f"every score lies from 0 to 1, so they could be probabilities {hint} or margins: "
+            f"{_REMEDY}"
+        )
+    # Alone, the odd samples would be read otherwise. That must not change their classes.
+    if len(samples := disputed(np.flatnonzero(are_odd), plain)):
+        raise ValueError(
+            f"scores[{samples[0]}] could hold margins or {'bits' if is_table else 'probabilities'}"
+            f", and its class depends on which: {_REMEDY}"
+        )
+    return reading
 
 
 def _divide_at_half(values: Array, targets: Array) -> bool:

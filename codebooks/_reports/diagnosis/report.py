@@ -82,7 +82,7 @@ class Diagnosis:
         The error of each learner on the samples that its column covers, and of always guessing
         the commonest side.
     column_skills : tuple of float
-        0 for a guess and 1 for a perfect learner: 2 AUC - 1, or Cohen's kappa if q-ary. So a learner
+        0 for a guess and 1 for a perfect learner: 2 AUC - 1, or Cohen's kappa if q-ary. A learner
         whose threshold is off is not called dead.
     dead_columns, inverted_columns : tuple of int
         Those whose learners are no better than chance, and those that are worse.
