@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import codebooks as cb
-from codebooks._cli import EXIT_INTERRUPTED, design, diagnose, examine, make
+from codebooks._cli import EXIT_INTERRUPTED, design, examine, flags, make
 from codebooks._cli.console import EXIT_MISTAKE, note, prepare_streams
 from codebooks._cli.messages import explain, show_warning
 
@@ -24,12 +24,12 @@ for _command in (
     make.generate,
     design.extend,
     examine.audit,
-    diagnose.diagnose,
+    examine.diagnose,
     examine.bound,
     examine.frontier,
     make.convert,
 ):
-    app.command()(_command)
+    app.command()(flags.with_groups(_command))
 
 
 @app.callback(invoke_without_command=True)

@@ -1,7 +1,8 @@
-"""The commands that report on codebooks and sizes."""
+"""The commands that report on codebooks, trained models and sizes."""
 
 import dataclasses
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,16 +11,16 @@ from typer import Argument, Option
 import codebooks as cb
 from codebooks._cli import flags
 from codebooks._cli.console import EXIT_CHECK_FAILED, ProgressDisplay, note
-from codebooks._cli.streams import check_picture, read_codebook
-from codebooks._formats.options import ReadOptions
+from codebooks._cli.streams import Input, check_one_standard_input, check_picture
+from codebooks._formats.text_writers import write_counts
+from codebooks._runtime.atomic import check_writable, write_atomically
 
 ClassCount = Annotated[int, Argument(metavar="CLASSES", help="The number of classes.")]
 
 
-@flags.reads_codebook
 def audit(
     source: flags.Source,
-    reading: ReadOptions,
+    reading: Input,
     min_distance: Annotated[
         int | None, Option(metavar="D", min=0, help="Exit with 1 if the row distance is below D.")
     ] = None,
@@ -33,7 +34,7 @@ def audit(
 ) -> None:
     """Measure a codebook, and list its problems."""
     check_picture(plot)
-    book = read_codebook(source, reading, quiet=quiet)
+    book = reading.codebook(source, quiet)
     with ProgressDisplay(quiet=quiet) as display:
         report = cb.audit(book, n_jobs=jobs, progress=display)
     if plot is not None:
@@ -45,6 +46,51 @@ def audit(
     if require_trainable and report.problems:
         note(f"codebooks: not trainable: {report.problems[0]}")
         raise typer.Exit(EXIT_CHECK_FAILED)
+
+
+def diagnose(
+    source: flags.Source,
+    scores: Annotated[
+        str,
+        Argument(
+            metavar="SCORES",
+            help="A table with a row for each sample: its true class, and each learner's score.",
+        ),
+    ],
+    reading: Input,
+    truth: flags.Truth = None,
+    scale: flags.Scale = "auto",
+    learn: Annotated[
+        bool | None,
+        Option(help="Try a learned decoder too; by default, if that is quick.", show_default=False),
+    ] = None,
+    seed: flags.Seed = 0,
+    as_json: flags.Json = False,
+    plot: flags.Plot = None,
+    confusions: Annotated[
+        Path | None,
+        Option(metavar="CSV", help="Also write the confusion matrix, which --similarity reads."),
+    ] = None,
+    quiet: flags.Quiet = False,
+) -> None:
+    """Say why a trained model errs, from its learners' scores.
+
+    Use samples that the learners were not trained on.
+    """
+    check_picture(plot)
+    if confusions is not None:
+        if confusions.suffix.lower() not in (".csv", ""):
+            raise ValueError(f"--confusions writes CSV, not {confusions.suffix} files")
+        check_writable(confusions)
+    check_one_standard_input(source, scores)
+    book = reading.codebook(source, quiet)
+    values, y = reading.scores(scores, book, truth, quiet)
+    report = cb.diagnose(book, values, y, scale=scale, learn=learn, seed=seed)
+    if plot is not None:
+        cb.plot_diagnosis(report, plot)
+    if confusions is not None:
+        write_atomically(confusions, write_counts(report.confusion_matrix(), book.classes))
+    print(json.dumps(report.to_dict(), indent=2) if as_json else report, flush=True)
 
 
 def bound(

@@ -9,7 +9,7 @@ from codebooks._formats.options import FileFormatError
 _ARGUMENT = re.compile(
     r"(?P<kept>(?<!\w)'[^']*'|\w\([^)]*\))|"
     r"\b(?P<name>alphabet|balanced|columns|column_distance|density|distance|effort|length|scale|"
-    r"weight)=(?P<value>True|False|'\w+'|\d+(\.\d+)?)"
+    r"weight|letters)=(?P<value>True|False|'\w+'|\d+(\.\d+)?)"
 )
 _SWITCHES = {
     "balanced=True": "--balanced",

@@ -113,8 +113,6 @@ def read_mat(data: bytes, options: ReadOptions) -> Reading:
         stored = loadmat(io.BytesIO(data), variable_names=[name])[name]
         return stored.astype(bool) if kinds[name] == "logical" else stored
 
-    if data.startswith(b"MATLAB 7.3"):
-        raise FileFormatError("MATLAB's -v7.3 files are not read: save it with -v7")
     with parsing("MATLAB file"):
         stream, found = io.BytesIO(data), []
         is_old = matlab.matfile_version(stream)[0] == 0

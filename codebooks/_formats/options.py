@@ -31,6 +31,7 @@ class ReadOptions:
     label_column: str | int | None = None
     repeated_labels: str | None = None
     signs: bool = False
+    positions: bool = False
 
     def __post_init__(self) -> None:
         for option, value in (("header", self.header), ("labels", self.labels)):
@@ -39,6 +40,8 @@ class ReadOptions:
         for option, choices in (("kind", get_args(Kind)), ("repeated_labels", ("number", "drop"))):
             if (value := getattr(self, option)) not in (None, *choices):
                 raise ValueError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
+        if self.signs and self.positions:
+            raise ValueError("signs and positions are two ways to read the numbers: choose one")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,18 @@ class WriteOptions:
     def matrix_of(self, book: Codebook) -> Array:
         matrix = np.maximum(book.matrix, 0) if self.zero_one else book.matrix
         return matrix.T if self.transpose else matrix
+
+
+def option(**setting: str | int) -> str:
+    """Spell an option for Python and for the command line.
+
+    >>> option(labels=False), option(column="2:5")
+    ('labels=False (--no-labels)', "column='2:5' (--column 2:5)")
+    """
+    [(name, value)] = setting.items()
+    flag = name.replace("_", "-")
+    flag = flag if value is True else f"no-{flag}" if value is False else f"{flag} {value}"
+    return f"{name}={value!r} (--{flag})"
 
 
 @contextmanager

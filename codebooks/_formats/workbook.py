@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from codebooks._formats.options import FileFormatError, ReadOptions, parsing
-from codebooks._formats.text.cells import UNSAVED, Line, quote
+from codebooks._formats.tables.cells import UNSAVED, Line, quote
 
 _ENTRIES = re.compile(r"[-+]?\d\.\d+|[-+01 ]+|[ACGT ]{2,}|True|False")
 
@@ -55,4 +55,9 @@ def _text(saved: Any, typed: Any) -> str:
     if saved.value is None:  # a formula whose saved result is empty text has the type "str"
         return UNSAVED if typed.data_type == "f" and saved.data_type == "n" else ""
     text = str(saved.value).strip()
+    if saved.data_type == "n" and saved.value % 1 == 0:
+        if abs(saved.value) >= 1e15:  # a spreadsheet keeps 15 digits
+            return f"{saved.value:.14E}"
+        if re.fullmatch("0+", saved.number_format):  # the format 0000 shows 110 as 0110
+            return f"{int(saved.value):0{len(saved.number_format)}}"
     return text and quote(text)

@@ -50,11 +50,9 @@ def test_named_classes_are_found_in_any_order(run):
     assert made(run, "design 6 7 --embedding bare.npy") == cb.design(6, 7, embedding=VECTORS)
 
 
-@pytest.mark.filterwarnings("default")
-def test_a_panel_keeps_its_weight_on_request(run):
+def test_a_panel_keeps_its_weight(run):
     run("design 130 16 --weight 4 -o panel.csv")
-    assert "--keep-weight" in run("extend panel.csv --classes 30 --effort 0")[2]
-    grown = made(run, "extend panel.csv --classes 10 --keep-weight")
+    grown = made(run, "extend panel.csv --classes 10")
     assert set((grown.matrix > 0).sum(axis=1)) == {4}
     assert (
         cb.row_distance(grown) == json.loads(run("bound 140 16 --weight 4 --json")[1])["row_bound"]

@@ -1,4 +1,3 @@
-import io
 import json
 
 import numpy as np
@@ -8,14 +7,37 @@ import pytest
 import scipy.io
 
 import codebooks as cb
-from codebooks._cli.inputs.hierarchies import read_hierarchy
-from codebooks._cli.inputs.tables import in_order, read_embedding, read_scores, read_square
+from codebooks._formats.contents import opened
+from codebooks._formats.inputs import hierarchies, likeness, scores as score_files
+from codebooks._formats.options import ReadOptions
 
 NAMES = ("cat", "sour cherry", "Äpfel", "eel")
 VECTORS = np.random.default_rng(0).normal(size=(4, 3)).round(4)
 COUNTS = np.array([[0, 1, 2, 3], [1, 100, 10, 0], [2, 11, 101, 4], [3, 0, 12, 110]])
 BOOK = cb.Codebook([[1, 1, -1], [1, -1, 1], [-1, 1, 1], [-1, -1, -1]], NAMES)
 PATHS = {"cat": ("animal", "mammal"), "dog": ("animal", "mammal"), "owl": ("animal", "bird")}
+
+
+def read_likeness(kind, path, count):
+    classes, values, _ = likeness.read_likeness(kind, path, count, None)
+    return None if classes == count else classes, values
+
+
+def read_embedding(path, count=4):
+    return read_likeness("embedding", path, count)
+
+
+def read_square(path, count=4):
+    return read_likeness("similarity", path, count)
+
+
+def read_scores(path, book, truth=None):
+    return score_files.read_scores(path, book, truth, None)[:2]
+
+
+def read_hierarchy(path):
+    with opened(path, ReadOptions()) as (contents, _):
+        return hierarchies.read_hierarchy(contents)[0]
 
 
 @pytest.fixture
@@ -110,9 +132,13 @@ def test_scores_of_nothing_but_numbers(tmp_path, saved):
     ("read", "text", "cause"),
     [
         (read_embedding, "cat,0.5,1\ndog,0.1,nan\neel,2,0.3", "line 2, column 3"),
-        (read_embedding, "cat,0.5,1\ncat,0.1,2", "duplicate class label 'cat'"),
+        (
+            read_embedding,
+            "cat,0.5,1\ncat,0.1,2\ndog,0.2,3\neel,0.3,4",
+            "duplicate class label 'cat'",
+        ),
         (read_square, "cat,0.5,1,3\ndog,0.1,2,3", "2 x 3, not square"),
-        (read_square, ",cat,dgo\ncat,5,1\ndog,0,2", "'dgo', 'dog'"),
+        (lambda path: read_square(path, 2), ",cat,dgo\ncat,5,1\ndog,0,2", "'dgo', 'dog'"),
         (lambda path: read_scores(path, BOOK), "cat,.5,1\neel,.1,2", "the codebook has 3"),
         (lambda path: read_scores(path, BOOK), "cat,.5,1,2\nfox,.1,2,2", "'fox' are not"),
         (read_hierarchy, "cat\ndog\n", "no paths"),
@@ -125,12 +151,12 @@ def test_errors_name_the_file_and_the_cause(saved, read, text, cause):
         read(saved(text))
 
 
-def test_rows_are_matched_to_classes_as_text():
-    assert in_order((3, 1, 2), ("1", "2")) == [1, 2]
-    assert in_order((1, 0), 2) == [1, 0]
-    assert in_order(None, ("a", "b")) == [0, 1]
+def test_rows_are_matched_to_classes_as_text(saved):
+    path = saved("class,x\n3,.3\n1,.1\n2,.2")
+    assert read_embedding(path, ("1", "2"))[1].tolist() == [[0.1], [0.2]]
     with pytest.raises(cb.FileFormatError, match="no row for 'c'"):
-        in_order(("a", "b"), ("a", "c"))
+        read_embedding(path, ("1", "c"))
+    assert read_embedding(saved("class,x\n1,.1\n0,.5"), 2)[1].tolist() == [[0.5], [0.1]]
 
 
 @pytest.mark.parametrize(
@@ -154,9 +180,9 @@ def test_hierarchies(saved, text):
     assert read_hierarchy(saved(text)) == PATHS
 
 
-def test_standard_input_and_paths_of_unequal_length(monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"3,a,b\n5,a\n8,c,d,e\n")))
-    assert read_hierarchy("-") == {3: ("a", "b"), 5: ("a",), 8: ("c", "d", "e")}
+def test_paths_of_unequal_length(saved):
+    expected = {3: ("a", "b"), 5: ("a",), 8: ("c", "d", "e")}
+    assert read_hierarchy(saved("3,a,b\n5,a\n8,c,d,e\n")) == expected
 
 
 @pytest.mark.parametrize("book", [BOOK, cb.Codebook(BOOK.matrix)])
@@ -175,7 +201,7 @@ def test_two_columns_of_labels_need_a_choice(saved):
 
 def test_a_class_that_was_never_predicted_gets_a_column_of_zeros(saved):
     table = pd.crosstab(pd.Series(["a", "b", "c", "c"]), pd.Series(["a", "c", "c", "c"]))
-    labels, counts = read_square(saved(table.to_csv()))
+    labels, counts = read_square(saved(table.to_csv()), 3)
     assert (labels, counts.tolist()) == (("a", "b", "c"), [[1, 0, 0], [0, 0, 1], [0, 0, 2]])
 
 

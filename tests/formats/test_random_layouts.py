@@ -1,81 +1,61 @@
-"""CODEBOOKS_LAYOUTS=100000 pytest -s tests/formats/test_random_layouts.py gives the long run."""
+"""CODEBOOKS_LAYOUTS=300000 pytest -s tests/formats/test_random_layouts.py gives the long run."""
 
+import ast
+import collections
 import io
 import os
+import re
 
-import pytest
 from random_layouts import random_case
 
 import codebooks as cb
 
-N_CASES = int(os.environ.get("CODEBOOKS_LAYOUTS", "600"))
+N_CASES = int(os.environ.get("CODEBOOKS_LAYOUTS", "1000"))
 FIRST_SEED = int(os.environ.get("CODEBOOKS_FIRST_SEED", "0"))
-RARE_SEEDS = [2033731, 2042850, 2068991, 3001936, 4001971, 4023324, 4027144, 4077803, 5071288]
-RARE_SEEDS += [6001225, 6026943, 6037929, 6045923, 6057164, 6089911, 7063582]
 
 
-@pytest.mark.parametrize("seed", RARE_SEEDS)
-def test_rare_layouts_that_long_runs_found(seed):
-    case = random_case(seed)
+def outcome(case, **options):
+    """Return "right" or "wrong", or the message of a refusal."""
     try:
-        found = cb.load(io.BytesIO(case.text.encode(case.encoding))).matrix.tolist()
-    except cb.FileFormatError:
-        found = None
-    assert found in (case.matrix, None)
+        book = cb.load(io.BytesIO(case.text.encode(case.encoding)), **options)
+    except cb.FileFormatError as error:
+        return str(error)
+    has_labels = case.labels is None or list(book.classes) == case.labels
+    return "right" if book.matrix.tolist() == case.matrix and has_labels else "wrong"
 
 
-def test_a_file_gives_its_own_matrix_or_an_error():
-    refused, wrong, relabelled = [], [], []
+def advice_leads_to_the_matrix(case, message, options):
+    """Try each option that a refusal names, or else delete the line that it blames."""
+    advised = re.findall(r"(\w+)=('[^']*'|\w+) \(--", message)
+    attempts = [(case, options | {name: ast.literal_eval(value)}) for name, value in advised]
+    if (blamed := re.match(r"line (\d+).*(note|title)", message)) and not advised:
+        lines = case.text.splitlines(keepends=True)
+        del lines[int(blamed[1]) - 1]
+        attempts = [(case._replace(text="".join(lines)), options)]
+    for changed, more in attempts:
+        result = outcome(changed, **more) if (changed, more) != (case, options) else "wrong"
+        if result == "right" or (
+            len(more) < 4 and advice_leads_to_the_matrix(changed, result, more)
+        ):
+            return True
+    return False
+
+
+def verdict(case):
+    result = outcome(case)
+    if result in ("right", "wrong"):
+        return result
+    return "refused" if advice_leads_to_the_matrix(case, result, {}) else "misadvised"
+
+
+def test_a_file_gives_its_own_matrix_and_labels_or_advice_that_does():
+    every, usual = collections.defaultdict(list), collections.Counter()
     for seed in range(FIRST_SEED, FIRST_SEED + N_CASES):
         case = random_case(seed)
-        try:
-            book = cb.load(io.BytesIO(case.text.encode(case.encoding)))
-        except cb.FileFormatError:
-            refused.append(seed)
-            continue
-        if book.matrix.tolist() != case.matrix:
-            wrong.append(seed)
-        elif case.labels and list(book.classes) != case.labels:
-            relabelled.append(seed)
-    print(f"{N_CASES} files: {len(wrong)} wrong, {len(refused)} refused")
-    print(f"{len(relabelled)} with other labels than were meant")
-    assert not wrong, f"seeds {wrong}"
-    assert len(refused) < 0.08 * N_CASES
-    assert len(relabelled) < 0.03 * N_CASES
-
-
-@pytest.mark.parametrize(
-    ("text", "option"),
-    [
-        ("1|97336|300\n2|16469|203\n3|94906|100\n4|23770|331", "--column"),
-        ("bits,R1,R2,R3\n0,0,-1,1\n-1,-1,0,1\n1,0,1,-1", "--labels"),
-    ],
-)
-def test_a_small_table_with_two_readings_is_refused(text, option):
-    with pytest.raises(cb.FileFormatError, match=option):
-        cb.load(io.StringIO(text))
-
-
-@pytest.mark.parametrize(
-    ("text", "options", "matrix"),
-    [
-        (
-            ";hh;ii;jj;kk;is_blank;\nT0;1;2;0;1;1;CAT\nT1;0;2;2;1;1;eel\nT2;2;0;1;0;0;tag",
-            {"column": "hh:kk"},
-            [[1, 2, 0, 1], [0, 2, 2, 1], [2, 0, 1, 0]],
-        ),
-        ("00,01,010\n0,1,2\n2,1,1\n1,2,0", {"transpose": True}, [[0, 2, 1], [1, 1, 2], [2, 1, 0]]),
-        (
-            " hh ii jj note\ncat 1 2 0 \ndog 0 2 2 new\neel 2 0 1 new",
-            {"column": "hh:jj"},
-            [[1, 2, 0], [0, 2, 2], [2, 0, 1]],
-        ),
-        (
-            "1000 4 1\n1007 0 3\n1014 5 2\n1021 8 1",
-            {"header": False, "labels": True},
-            [[4, 1], [0, 3], [5, 2], [8, 1]],
-        ),
-    ],
-)
-def test_a_small_table_keeps_its_header_and_entries_apart(text, options, matrix):
-    assert cb.load(io.StringIO(text), **options).matrix.tolist() == matrix
+        every[found := verdict(case)].append(seed)
+        usual[found] += bool(case.has_header and case.labels)
+    print("all files:", {found: len(seeds) for found, seeds in every.items()})
+    print("with a header and labels:", dict(usual))
+    assert (every["wrong"], every["misadvised"]) == ([], [])
+    assert usual["refused"] <= 0.01 * usual.total()
+    assert len(every["refused"]) < 0.08 * N_CASES

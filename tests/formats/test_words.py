@@ -88,11 +88,16 @@ def test_a_word_of_minus_signs_is_no_rule():
 @pytest.mark.parametrize(
     ("text", "named", "options", "matrix"),
     [
-        ("a,123\nb,202\nc,231", "--column", {"column": 2}, [[1, 2, 3], [2, 0, 2], [2, 3, 1]]),
         ("a,0110,1100\nb,1010,0011", "--column", {"column": "2"}, BITS[:2]),
         ("a,0 1 1,0\nb,1 0 1,0\nc,1 1 0,1", "--column", {"column": 2}, [r[:3] for r in BITS]),
         ("n,dyes\na,RGB\nb,GBY", "--column", {"column": "Dyes"}, [[2, 1, 0], [1, 0, 3]]),
-        ("n,f1,f2,f3,x\na,0,1,1,0\nb,1,0,1,0", "--column 2:4", {"column": "f1:x"}, BITS[:2]),
+        (
+            "n,x,y,z,k\na,0,1,1,7\nb,1,0,1,7",
+            "--column 2:4",
+            {"column": "x:z"},
+            [r[:3] for r in BITS[:2]],
+        ),
+        ("digit,f0,f1\n1,1,0\n0,0,1", "--labels", {"labels": True}, [[1, 0], [0, 1]]),
         ("a,300,12\nb,20,999\nc,1,2", "--kind", {"kind": "q-ary"}, [[300, 12], [20, 999], [1, 2]]),
         ("cat,,,\ndog,1,0,1\neel,0,1,1", "--header", {"header": True}, [[1, 0, 1], [0, 1, 1]]),
         ("a,.3,-1.2,0\nb,-.1,5,2", "--signs", {"signs": True}, [[1, -1, 0], [-1, 1, 1]]),
@@ -114,8 +119,7 @@ def test_a_refusal_names_the_option_that_settles_it(text, named, options, matrix
         ("a,0110\nb,1010\nc,", "line 3"),
         ("n,f1,f2,f3,flag\na,0,1,1,0\nb,1,0,1\nc,1,1,0,1", "line 3"),
         ("# type: matrix\n1 0\n0 1\n# type: matrix\n1 1\n0 0", "several matrices"),
-        ("# 1,1,0\nc,1,1\nd,0,0", "line 1, column 1: delete this comment"),
-        ("# a code\n[[1 0 1 1]\n [0 1 1 0]\n [1 1 0 0]]", "'[[1' seems to hold an entry"),
+        ("[1 0 1 1\n[0 1 1 0\n[1 1 0 0", "'[1' seems to hold an entry"),
         (np.array2string(np.eye(40, dtype=int)), "'...' stands for entries"),
     ],
 )
@@ -166,7 +170,8 @@ def test_starfish_with_several_channels_in_a_round():
 
 
 def test_a_year_under_the_table_is_no_word():
-    assert read("a 2011\nb 0121\nc 2301\nSource: the paper, 1995").n_classes == 3
+    with pytest.raises(cb.FileFormatError, match=r"line 4.*a class or a note"):
+        read("a 2011\nb 0121\nc 2301\nSource: the paper, 1995")
 
 
 def test_a_label_that_is_a_base_shifts_no_row():

@@ -1,15 +1,16 @@
 """Write CSV, TSV and plain text."""
 
 import json
-from collections.abc import Iterator, Sequence
-from string import ascii_uppercase
+from collections.abc import Iterator
 
 import numpy as np
 
+from codebooks._checks.entries import symbols_of
 from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.letters import letters_of
 from codebooks._formats.labels import CORNER_COUNT, label_from_json, label_to_json, labels_to_cells
 from codebooks._formats.options import WriteOptions, parsing
-from codebooks._formats.text.cells import Line, quote
+from codebooks._formats.tables.cells import quote
 from codebooks._types import Array, Labels
 
 WORDS_HEADING = "codeword"
@@ -34,7 +35,7 @@ def write_delimited(book: Codebook, options: WriteOptions, separator: str) -> It
     letters = _letters(book, options)
     batches = spell_rows(options.matrix_of(book), separator, letters)
     if options.bare:
-        yield from map(_as_lines, batches)
+        yield from map(as_lines, batches)
         return
     if book.is_labelled:
         corner, classes = labels_to_cells(book.classes)
@@ -44,26 +45,35 @@ def write_delimited(book: Codebook, options: WriteOptions, separator: str) -> It
     stem = "q" if book.kind == "q-ary" else "f"
     learners = [WORDS_HEADING] if letters else learner_names(stem, book.length)
     across, down = (classes, learners) if options.transpose else (learners, classes)
-    yield _as_lines([separator.join([corner, *map(quote, across)]).encode()])
+    yield as_lines([separator.join([corner, *map(quote, across)]).encode()])
     leads = ((quote(name) + separator).encode() for name in down)
     for batch in batches:
-        yield _as_lines([next(leads) + row for row in batch])
+        yield as_lines([next(leads) + row for row in batch])
 
 
 def write_plain(book: Codebook, options: WriteOptions) -> Iterator[bytes]:
     """Write what numpy.loadtxt reads, with the classes in a comment."""
     if not options.bare:
         classes = list(map(label_to_json, book.classes)) if book.is_labelled else book.n_classes
-        yield _as_lines([(_CLASSES_COMMENT + json.dumps(classes)).encode()])
-    yield from map(_as_lines, spell_rows(options.matrix_of(book), " ", _letters(book, options)))
+        yield as_lines([(_CLASSES_COMMENT + json.dumps(classes)).encode()])
+    yield from map(as_lines, spell_rows(options.matrix_of(book), " ", _letters(book, options)))
 
 
-def declared_classes(comments: Sequence[Line]) -> Labels | int | None:
-    """Return the classes that `write_plain` listed, if it wrote this file."""
-    if not comments or comments[0].number > 1 or not comments[0].text.startswith(_CLASSES_COMMENT):
+def write_counts(counts: Array, classes: Labels) -> Iterator[bytes]:
+    """Write a confusion matrix as CSV."""
+    corner, cells = labels_to_cells(classes)
+    names = [quote(cell) for cell in cells]
+    yield f"{corner},{','.join(names)}\n".encode()
+    for name, row in zip(names, counts, strict=True):
+        yield f"{name},{','.join(map(str, row))}\n".encode()
+
+
+def declared_classes(first_line: str) -> Labels | int | None:
+    """Return the classes that `write_plain` listed, if it wrote this line."""
+    if not first_line.startswith(_CLASSES_COMMENT):
         return None
     with parsing("list of classes on line 1"):
-        classes = json.loads(comments[0].text.removeprefix(_CLASSES_COMMENT))
+        classes = json.loads(first_line.removeprefix(_CLASSES_COMMENT))
     if isinstance(classes, list):
         return tuple(map(label_from_json, classes))
     return classes if type(classes) is int else None
@@ -73,17 +83,27 @@ def learner_names(stem: str, length: int) -> list[str]:
     return [f"{stem}{column}" for column in range(length)]
 
 
+def in_letters(book: Codebook, letters: str) -> Codebook:
+    """Return the codebook with a letter for each symbol."""
+    if not letters or letters_of({"symbols": letters}) != letters:
+        raise ValueError(
+            f"letters must be capitals in alphabetical order, as ACGT, not {letters!r}"
+        )
+    if book.kind == "ternary" or len(letters) < book.alphabet:
+        need = "no letters" if book.kind == "ternary" else f"{book.alphabet} letters"
+        raise ValueError(f"this {book.kind} codebook takes {need}, not {letters!r}")
+    # Symbols that count from 1 start at the first letter too.
+    shift = symbols_of(book.matrix).start if book.matrix.max() >= len(letters) else 0
+    labels = book.classes if book.is_labelled else None
+    return Codebook(book.matrix - shift, labels, provenance=book.provenance | {"symbols": letters})
+
+
 def _letters(book: Codebook, options: WriteOptions) -> str:
-    """Return the letters that the codebook was read in, if it can be written in them."""
-    record = book.provenance
-    while isinstance(record.get("extended_from"), dict):
-        record = record["extended_from"]
-    letters = "".join(sorted({*str(record.get("symbols", ""))} & {*ascii_uppercase}))
-    fits = letters == record.get("symbols") and len(letters) > book.matrix.max()
-    return letters * (
-        fits and book.kind != "ternary" and not options.zero_one and not options.transpose
-    )
+    """Return the codebook's letters, if it has any and can be written in them."""
+    letters = letters_of(book.provenance)
+    are_numbers = book.kind == "ternary" or options.zero_one or options.transpose
+    return "" if are_numbers or book.matrix.max() >= len(letters) else letters
 
 
-def _as_lines(rows: list[bytes]) -> bytes:
+def as_lines(rows: list[bytes]) -> bytes:
     return b"\n".join(rows) + b"\n"

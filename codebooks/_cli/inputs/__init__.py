@@ -1,1 +1,0 @@
-"""Read what commands take besides codebooks: labels, tables of numbers and hierarchies."""

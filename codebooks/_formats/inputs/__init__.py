@@ -1,0 +1,1 @@
+"""What commands read besides codebooks: labels, scores, and which classes are alike."""
