@@ -52,8 +52,9 @@ def close_calls(
     Those come best first, and with how much each one's loss is above the least.
     """
     # Sums that hold a capped cost are all made equal, so that they are close calls.
-    losses = np.minimum(losses, LARGEST / 2 / matrix.shape[1])
-    least = least_of(losses.copy(), min(top + 1, len(matrix)))[1]
+    np.minimum(losses, LARGEST / 2 / matrix.shape[1], out=losses)
+    leaders, least = least_of(losses, min(top + 1, len(matrix)))
+    np.put_along_axis(losses, leaders, least, axis=1)
     sizes = np.abs(margins).reshape(len(margins), -1).sum(axis=1, keepdims=True)
     reach = least + _CLOSE * (1 + sizes + np.abs(least))
     for sample in np.flatnonzero((least[:, 1:] <= reach[:, :-1]).any(axis=1)).tolist():
