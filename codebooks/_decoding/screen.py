@@ -15,7 +15,7 @@ import numpy as np
 from codebooks._decoding.lanes import LANES, add_entries, add_up, lanes_below
 from codebooks._decoding.ranking import slices
 from codebooks._distance.kernels import aligned
-from codebooks._runtime.jit import kernel, popcount, subroutine
+from codebooks._runtime.jit import inline, kernel, popcount, subroutine
 from codebooks._types import Array
 
 _NO_LIMIT = 2**15 - 1
@@ -121,13 +121,20 @@ def _screen(
                         total = 0.0
                         for column in range(length):
                             total += costs[sample, words[row, column], column]
-                    place = last
-                    if total < totals[sample, last]:
-                        while place and total < totals[sample, place - 1]:
-                            rows[sample, place] = rows[sample, place - 1]
-                            totals[sample, place] = totals[sample, place - 1]
-                            place -= 1
-                        rows[sample, place], totals[sample, place] = row, total
+                    _insert(row, total, rows, totals, sample)
+
+
+@inline
+def _insert(row: int, total: float, rows: Array, totals: Array, sample: int) -> None:
+    """Sort a row into a sample's leaders, behind its equals. It has no branch to mispredict."""
+    is_placed = False
+    for place in range(rows.shape[1]):
+        other, other_total = rows[sample, place], totals[sample, place]
+        is_placed |= total < other_total
+        rows[sample, place] = row if is_placed else other
+        totals[sample, place] = total if is_placed else other_total
+        row = other if is_placed else row
+        total = other_total if is_placed else total
 
 
 @subroutine
