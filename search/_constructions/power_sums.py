@@ -13,16 +13,20 @@ import numpy as np
 
 from codebooks._generators.algebra.fields import field, prime_power
 from codebooks._types import Array
+from codebooks.search._run import Run
 
+LARGEST_DISTANCE = 10
 _MAX_TAILS = 2**21
 _MAX_SAMPLED_ONES = 2**25
+_ONES_AT_ONCE = 2**20
 
 
 def random_subsets(length: int, size: int, most: int, rng: np.random.Generator) -> Array:
     """Draw up to `most` different sets of columns, as rows of column numbers."""
     total = math.comb(length, size)
     if total >= 2**62:
-        return np.array([rng.choice(length, size, replace=False) for _ in range(most)])
+        columns = np.broadcast_to(np.arange(length, dtype=np.int32), (most, length))
+        return rng.permuted(columns, axis=1)[:, :size]
     ranks = rng.choice(total, min(most, total), replace=False)
     subsets = np.empty((len(ranks), size), dtype=np.int32)
     for place in range(size, 0, -1):
@@ -50,10 +54,10 @@ class _Labels:
         return int(self.modulus ** self.digits.shape[1])
 
     def sums(self, subsets: Array, sign: int) -> Array:
-        total = np.zeros(len(subsets), dtype=np.int64)
-        for digit in self.digits.T:
-            total = total * self.modulus + sign * digit[subsets].sum(axis=1) % self.modulus
-        return total
+        places = self.modulus ** np.arange(self.digits.shape[1])
+        if self.modulus == 2:
+            return np.asarray(np.bitwise_xor.reduce((self.digits @ places)[subsets.T]))
+        return np.asarray(sign * self.digits[subsets.T].sum(axis=0) % self.modulus @ places)
 
 
 def _labels(length: int, weight: int, r: int) -> _Labels:
@@ -71,30 +75,31 @@ def _labels(length: int, weight: int, r: int) -> _Labels:
     return _Labels(bits.reshape(length, -1).astype(np.int8), 2)
 
 
-def words(
-    length: int, distance: int, weight: int, least: int, most: int, rng: np.random.Generator
-) -> Array:
-    """Return up to `most` words of the code; none, if it is unlikely to have `least`."""
-    r, found = distance // 2 - 1, np.empty((0, weight), dtype=np.int32)
+def words(length: int, distance: int, weight: int, least: int, most: int, run: Run) -> Array:
+    """Return up to `most` words of the code; none, if it is unlikely to give `least`."""
+    r, rng, none = distance // 2 - 1, run.budget.rng, np.empty((0, length), dtype=bool)
     if r == 0:
         return as_bits(random_subsets(length, weight, most, rng), length)
     if r >= weight - 1 or math.comb(length, r) > _MAX_TAILS:
-        return as_bits(found, length)
-    labels = _labels(length, weight, r)
-    if 2 * math.comb(length, weight) < least * labels.n_sums:
-        return as_bits(found, length)
+        return none
+    labels, most_heads = _labels(length, weight, r), _MAX_SAMPLED_ONES // weight
     # A word is a random head, and the one tail of r columns that cancels its sum.
-    tails = random_subsets(length, r, _MAX_TAILS, rng)
-    tails = tails[np.argsort(labels.sums(tails, -1), kind="stable")]
-    cancelled = labels.sums(tails, -1)
     heads_per_word = labels.n_sums / math.comb(length - weight + r, r)
-    for surplus in (1.3, 10):
-        size = min(int(surplus * most * heads_per_word), _MAX_SAMPLED_ONES // weight)
+    if 2 * math.comb(length, weight) < least * labels.n_sums or least * heads_per_word > most_heads:
+        return none
+    tails = random_subsets(length, r, _MAX_TAILS, rng)
+    sums = labels.sums(tails, -1)
+    cancelled, tails = np.sort(sums), tails[np.argsort(sums, kind="stable")]
+    found: dict[bytes, None] = {}  # a set that keeps its order
+    most_heads = min(most_heads, int(10 * most * heads_per_word))
+    size = min(most_heads // 4, _ONES_AT_ONCE // weight) + 1
+    for _ in run.chunks("summing labels", most_heads, size):
         heads = random_subsets(length, weight - r, size, rng)
         sums = labels.sums(heads, 1)
         places = np.searchsorted(cancelled, sums) % len(tails)
         joined = np.sort(np.hstack([heads, tails[places]])[cancelled[places] == sums], axis=1)
-        found = np.unique(joined[np.diff(joined, axis=1).all(axis=1)], axis=0)
-        if len(found) >= most:
+        found |= dict.fromkeys(map(bytes, joined[np.diff(joined, axis=1).all(axis=1)]))
+        if len(found) >= most or len(heads) < size:
             break
-    return as_bits(rng.permutation(found)[:most], length)
+    subsets = np.frombuffer(b"".join(found), dtype=np.int32).reshape(-1, weight)
+    return as_bits(subsets[:most], length)

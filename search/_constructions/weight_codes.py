@@ -3,122 +3,155 @@
 Here the weight is at most half the length.
 """
 
+import heapq
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._codebook.space import Space
-from codebooks._generators.assembly.assemble import assemble
+from codebooks._distance import pairs
+from codebooks._distance.packed import Packed
+from codebooks._generators.families.q_ary import plan_words
 from codebooks._types import Array
 from codebooks.search._catalogue.store import of_one_weight
-from codebooks.search._constructions import binary, power_sums
+from codebooks.search._constructions import binary, power_sums, slices
 from codebooks.search._constructions.choosing import pool_size
-from codebooks.search._request import Request
+from codebooks.search._constructions.q_ary import exact_plan
 from codebooks.search._run import Run
 
-LARGEST_POWER_SUM_DISTANCE = 10
-_MAX_SLICED_ENTRIES = 2**23
-_MAX_SLICED_LENGTH = 1024
-_TRANSLATIONS = 48
+_MAX_LENGTH = 1024
+_MOST_COMPARED_WORDS = 2**33
+_BATCH = 256
+_MOST_ATTEMPTS, _RETRIED_ENTRIES = 6, 2**20
 
 
 @dataclass(frozen=True)
 class WeightCode:
-    """Words of one weight, as rows of booleans, that are at least `distance` apart."""
+    """Words of one weight that are at least `distance` apart.
+
+    `make` returns them as rows of booleans. Only then is it known whether there are enough.
+    Where luck decides that, or how good the columns are, it is worth several `attempts`.
+    """
 
     name: str
     distance: int
-    words: Array
+    make: Callable[[], Array]
+    attempts: int = 1
 
 
-def catalogued(length: int, distance: int, weight: int, least: int = 1) -> WeightCode | None:
+def candidates(run: Run) -> Iterator[WeightCode]:
+    """Yield the codes of every source, the largest distance first.
+
+    A source that has enough words for some classes has enough for fewer. So fewer classes never
+    get less distance from here.
+    """
+    sources = (_catalogued, _power_sums, _slices, _one_hot, _greedy)
+    return heapq.merge(*(source(run) for source in sources), key=lambda code: -code.distance)
+
+
+def is_beyond_records(run: Run, distance: int) -> bool:
+    """Say whether the long search has already failed to give so many classes this distance."""
+    entry = of_one_weight().get((run.length, distance, run.light_weight))
+    return entry is not None and entry.size < run.space.n_classes and run.budget.effort <= 1
+
+
+def catalogued_words(length: int, distance: int, weight: int) -> Array:
     """Return the catalogue's largest code that fits, padded with columns of zeros."""
     entries = [
         entry
         for entry in of_one_weight().values()
         if (entry.distance, entry.weight) == (distance, weight) and entry.length <= length
     ]
-    entry = max(entries, key=lambda entry: (entry.size, entry.length), default=None)
-    if entry is None or entry.size < least:
-        return None
-    words = np.pad(entry.code().words(), ((0, 0), (0, length - entry.length))).view(bool)
-    name = f"({entry.length}, {entry.size}, {distance}) code of weight {weight} from the catalogue"
-    return WeightCode(name, distance, words)
+    if not entries:
+        return np.empty((0, length), dtype=bool)
+    entry = max(entries, key=lambda entry: (entry.size, entry.length))
+    return np.pad(entry.code().words(), ((0, 0), (0, length - entry.length))).view(bool)
 
 
-def known_codes(run: Run, weight: int) -> Iterator[WeightCode]:
-    """Yield codes that may match or beat the run's best, which the caller keeps up to date."""
-    k, n, rng = run.space.n_classes, run.length, run.budget.rng
-    for distance in range(min(run.bound.value, LARGEST_POWER_SUM_DISTANCE), 2, -2):
-        if distance > run.row_distance and (code := catalogued(n, distance, weight, k)):
-            yield code
-        # A padded code leaves columns nearly empty, so one that fills them is worth a try.
-        if distance > run.row_distance or (distance == run.row_distance and _is_padded(run)):
-            words = power_sums.words(n, distance, weight, k, pool_size(k), rng)
-            if len(words) >= k:
-                yield WeightCode("words whose columns' labels sum to zero", distance, words)
-    if run.has_gap and run.bound.value > 2 and not is_settled(run, weight):
-        yield from _slices(run, weight)
-        yield from _one_hot(run, weight)
-    if run.best is None:
-        yield WeightCode("random words", 2, power_sums.words(n, 2, weight, k, pool_size(k), rng))
+def _catalogued(run: Run) -> Iterator[WeightCode]:
+    n, weight = run.length, run.light_weight
+    for distance in sorted({distance for _, distance, _ in of_one_weight()}, reverse=True):
+        name = f"code of weight {weight} and distance {distance} from the catalogue"
+        yield WeightCode(name, distance, partial(catalogued_words, n, distance, weight))
 
 
-def _is_padded(run: Run) -> bool:
-    return run.best is not None and run.best.column_distance <= 2
+def _power_sums(run: Run) -> Iterator[WeightCode]:
+    k, n, weight = run.space.n_classes, run.length, run.light_weight
+    for distance in range(power_sums.LARGEST_DISTANCE, 2, -2):
+        make = partial(power_sums.words, n, distance, weight, k, pool_size(k), run)
+        yield WeightCode("words whose columns' labels sum to zero", distance, make)
 
 
-def is_settled(run: Run, weight: int) -> bool:
-    """Say whether the long search has already failed to give so many classes more distance."""
-    entry = of_one_weight().get((run.length, run.row_distance + 2, weight))
-    return entry is not None and entry.size < run.space.n_classes and run.budget.effort <= 1
-
-
-def _slices(run: Run, weight: int) -> Iterator[WeightCode]:
-    """Take the words of one weight from ever larger binary codes, or from their cosets."""
-    k, n, rng = run.space.n_classes, run.length, run.budget.rng
-    if n > _MAX_SLICED_LENGTH:
+def _slices(run: Run) -> Iterator[WeightCode]:
+    """Ever larger binary codes have ever more words of the weight."""
+    k, n, weight = run.space.n_classes, run.length, run.light_weight
+    share = slices.best_share(n, weight) if n <= _MAX_LENGTH else 0
+    if k * n > 64 * share * slices.MOST_SIFTED:
         return
-    share = math.comb(n, weight) / 2**n
-    for size in (k + 2, *(2 ** (k.bit_length() + extra) for extra in range(12))):
-        if size * n > _MAX_SLICED_ENTRIES or size > 2**n or not run.budget.has_time():
-            return
-        # The weights of a good code bunch at a few values, which get many times their share.
-        if size * share * 2 * math.sqrt(n) < k or n > Space(size).most_columns:
+    tried = 0
+    for size in (k + 2, *(2**power for power in range(k.bit_length(), min(n, 40)))):
+        if size <= tried or size * share < k or n > Space(size).most_columns:
             continue
         plan = binary.planner(size, n).plan(n)
-        distance = plan.distance + plan.distance % 2
-        if distance <= run.row_distance:
+        if plan.distance <= 2 or not run.budget.has_time():
             return
-        words = _fullest_translate(assemble(plan, Space(size), rng, 0)[0] > 0, weight, rng)
-        if len(words) >= k:
-            yield WeightCode(f"{plan}; words of weight {weight}", 0, words)
+        make = partial(slices.words_of_weight, plan, weight, k, pool_size(k), run)
+        name, distance = f"{plan}; words of weight {weight}", plan.distance + plan.distance % 2
+        yield WeightCode(name, distance, make, min(_MOST_ATTEMPTS, 1 + _RETRIED_ENTRIES // (k * n)))
+        tried = min(block.size for block in plan.blocks)
+        if tried * share > 16 * k * n**0.5:  # it had words to spare, but they took too long to sift
+            return
 
 
-def _fullest_translate(code: Array, weight: int, rng: np.random.Generator) -> Array:
-    """Add to every word a codeword with a few bits flipped, such that most get this weight."""
-    centres = code[rng.integers(len(code), size=_TRANSLATIONS)]
-    for flips, centre in enumerate(centres):
-        centre[rng.integers(len(centre), size=flips % 6 if flips % 8 else len(centre))] ^= True
-    reals = code.astype(np.float32)
-    weights = reals @ (1 - 2 * centres.T.astype(np.float32)) + centres.sum(axis=1, dtype=np.float32)
-    best = (weights == weight).sum(axis=0).argmax()
-    return np.asarray(code[weights[:, best] == weight] ^ centres[best])
-
-
-def _one_hot(run: Run, weight: int) -> Iterator[WeightCode]:
+def _one_hot(run: Run) -> Iterator[WeightCode]:
     """Write each symbol of a q-ary code as a one among q columns (Kautz and Singleton, 1964)."""
-    k, n = run.space.n_classes, run.length
+    k, n, weight = run.space.n_classes, run.length, run.light_weight
     space = Space(k, max(2, min(n // weight, k // 2, MAX_NARROW_ALPHABET)))
-    if space.alphabet == 2 or not space.allows(weight):
+    if space.alphabet == 2 or not space.allows(weight) or not run.budget.has_time():
         return
-    inner = run.part(Request(space, weight), effort=0)
-    if 2 * inner.bound.value > run.row_distance:
-        inner.raise_rows()
-    if inner.best is not None and 2 * inner.row_distance > run.row_distance:
-        ones = inner.best.entries + space.alphabet * np.arange(weight)
-        name = f"{'; '.join(inner.best.steps)}; one column for each symbol"
-        yield WeightCode(name, 2 * inner.row_distance, power_sums.as_bits(ones, n))
+    plan = exact_plan(space.alphabet, k, weight)
+
+    def make() -> Array:
+        symbols = plan_words(plan, k, run.budget.rng)
+        is_padding = np.ptp(symbols, axis=0) == 0
+        symbols[:, is_padding] = run.budget.rng.integers(space.alphabet, size=(k, is_padding.sum()))
+        return power_sums.as_bits(symbols + space.alphabet * np.arange(weight), n)
+
+    yield WeightCode(f"{plan}; one column for each symbol", 2 * plan.distance, make)
+
+
+def _greedy(run: Run) -> Iterator[WeightCode]:
+    """Random words reach about the bound of Gilbert and Varshamov, if near ones are dropped."""
+    k, n, weight = run.space.n_classes, run.length, run.light_weight
+    distance, too_near = 2, 1
+    while k * k * -(-n // 64) <= _MOST_COMPARED_WORDS and n <= _MAX_LENGTH:
+        too_near += math.comb(weight, distance // 2) * math.comb(n - weight, distance // 2)
+        if k * too_near > 2 * math.comb(n, weight) or distance >= 2 * weight:
+            break
+        distance += 2
+    for goal in range(distance, 2, -2):
+        make = partial(_far_random_words, run, goal)
+        yield WeightCode("random words, less the near ones", goal, make)
+    make = partial(power_sums.words, n, 2, weight, k, pool_size(k), run)
+    yield WeightCode("random words", 2, make)
+
+
+def _far_random_words(run: Run, distance: int) -> Array:
+    k, n, rng = run.space.n_classes, run.length, run.budget.rng
+    found, packed = [np.empty((0, n), dtype=bool)], np.empty((1, -(-n // 64), 0), dtype=np.uint64)
+    for _ in range(8 * (k // _BATCH + 2)):
+        if (count := packed.shape[2]) >= k + _BATCH or not run.report("drawing words", count / k):
+            break
+        bits = power_sums.as_bits(power_sums.random_subsets(n, run.light_weight, _BATCH, rng), n)
+        batch = Packed.of(bits, "binary")
+        is_far = np.ones(len(bits), dtype=bool)
+        if count:
+            is_far = pairs.nearest(replace(batch, words=packed), batch, n_jobs=1)[1] >= distance
+        is_far &= ~(np.tril(batch.distances() < distance, -1) & is_far).any(axis=1)
+        found.append(bits[is_far])
+        packed = np.concatenate([packed, batch.words[:, :, is_far]], axis=2)
+    return np.vstack(found)

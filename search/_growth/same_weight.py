@@ -10,7 +10,7 @@ from codebooks._distance.pairs import least_distance
 from codebooks._types import Array
 from codebooks.search._constructions import power_sums
 from codebooks.search._constructions.choosing import pool_size
-from codebooks.search._constructions.weight_codes import LARGEST_POWER_SUM_DISTANCE, catalogued
+from codebooks.search._constructions.weight_codes import catalogued_words
 from codebooks.search._engines.packing import code, live_search
 from codebooks.search._engines.starts import mend_columns
 from codebooks.search._growth.new_rows import new_rows
@@ -63,11 +63,9 @@ def _filled(bits: Array, count: int, run: Run) -> Array:
 def _spare_words(bits: Array, distance: int, wanted: int, run: Run) -> Array:
     """Find words so far from the rows and each other, first in the codes that `design` cuts."""
     shape, rng = code.Shape(bits.shape[1], distance, int(bits[0].sum())), run.budget.rng
-    found = [bits[:0]]
-    if known := catalogued(*shape):
-        found.append(_far_from(known.words, bits, distance))
-    if len(found[-1]) < wanted and distance <= LARGEST_POWER_SUM_DISTANCE:
-        words = power_sums.words(*shape, wanted, 2 * pool_size(len(bits) + wanted), rng)
+    found = [_far_from(catalogued_words(*shape), bits, distance)]
+    if len(found[-1]) < wanted and distance <= power_sums.LARGEST_DISTANCE:
+        words = power_sums.words(*shape, wanted, 2 * pool_size(len(bits) + wanted), run)
         found.append(_far_from(words, bits, distance))
     if max(map(len, found)) < wanted and live_search.fits(shape):
         masks = bits @ (1 << np.arange(shape.length))

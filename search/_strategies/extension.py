@@ -56,8 +56,8 @@ def _search(book: Codebook, run: Run, matrices: list[Array]) -> Array:
 
 
 def _spread_columns(run: Run) -> None:
-    if not run.space.weight and run.frozen != (run.space.n_classes, run.length):
-        stages.spread_columns(run)
+    if run.frozen != (run.space.n_classes, run.length):
+        (weight if run.space.weight else stages).spread_columns(run)
 
 
 def _aim(run: Run) -> None:

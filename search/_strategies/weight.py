@@ -6,7 +6,7 @@ import numpy as np
 
 from codebooks._types import Array
 from codebooks.search._constructions.choosing import pool_size, spread_choice
-from codebooks.search._constructions.weight_codes import WeightCode, is_settled, known_codes
+from codebooks.search._constructions.weight_codes import candidates, is_beyond_records
 from codebooks.search._engines import tabu
 from codebooks.search._engines.packing import live_search
 from codebooks.search._engines.packing.code import Shape, unpacked
@@ -15,13 +15,24 @@ from codebooks.search._run import MILLISECOND, Candidate, Run, Strategy
 from codebooks.search._strategies import stages
 
 _MOST_CLASSES_FOR_CPSAT = 512
+_CHOOSING_MILLISECONDS = 150
 
 
 def _construct(run: Run) -> None:
-    for code in known_codes(run, run.light_weight):
-        _cut_from(code, run)
-        if run.row_distance >= run.goal and run.column_distance > 2:
+    for code in candidates(run):
+        # A padded code leaves columns nearly empty, so one that fills them is worth a try.
+        is_done = run.column_distance > 2 or code.distance == 2
+        if code.distance < run.row_distance + is_done and run.best:
             return
+        if code.distance > run.bound.value or is_beyond_records(run, code.distance):
+            continue
+        for attempt in range(code.attempts):
+            if attempt and not run.budget.has_time():
+                break
+            if len(words := code.make()) >= run.space.n_classes:
+                _cut_from(words, code.name, code.distance, run)
+            if run.trial_goal and run.meets(run.goal):
+                return
 
 
 def _search_orbits(run: Run) -> None:
@@ -29,13 +40,13 @@ def _search_orbits(run: Run) -> None:
     while (before := run.row_distance) < run.goal:
         shape = Shape(n, max(4, before + 2), weight)
         # With fewer classes than columns, moving single bits does as well.
-        if k < n or is_settled(run, weight) or not live_search.fits(shape):
+        if k < n or is_beyond_records(run, shape.distance) or not live_search.fits(shape):
             return
         work, report = run.budget.work(500), partial(run.report, stage)
         code = live_search.search(shape, k, work, run.budget.rng, report)
         if len(code) >= k:
             name = f"{len(code)} words of weight {weight} from an orbit search"
-            _cut_from(WeightCode(name, shape.distance, unpacked(code.words, n)), run)
+            _cut_from(unpacked(code.words, n), name, shape.distance, run)
         if run.row_distance == before:
             return
 
@@ -43,23 +54,23 @@ def _search_orbits(run: Run) -> None:
 def _search_rows(run: Run) -> None:
     if tabu.fits(run.space, run.length, with_columns=True):
         repair(run, max(reversed(run.starts), key=lambda start: start.row_distance))
-    if run.best and not is_settled(run, run.light_weight):
+    if run.best and not is_beyond_records(run, run.row_distance + 2):
         stages.search_rows(run, run.best, run.budget.work(300))
 
 
 def _solve_for_block_designs(run: Run) -> None:
     """With few classes, the best codes are block designs."""
     is_few = run.space.n_classes <= min(run.length, _MOST_CLASSES_FOR_CPSAT)
-    if is_few and not is_settled(run, run.light_weight):
+    if is_few and not is_beyond_records(run, run.row_distance + 2):
         stages.solve_for_orbits(run)
 
 
-def _spread_columns(run: Run) -> None:
+def spread_columns(run: Run) -> None:
     """Moving bits leaves the larger code whose spare words `extend` uses, so it needs a reason."""
     is_poor = 2 * run.column_distance < run.space.column_bound(run.length).value
     has_reason = is_poor or run.space.n_classes < run.length
     if has_reason and tabu.fits(run.space, run.length, with_columns=True):
-        tabu.raise_columns(run, run.budget.work(120))
+        tabu.raise_columns(run, run.budget.work(120), run.frozen)
 
 
 def repair(run: Run, start: Candidate) -> None:
@@ -76,12 +87,12 @@ def repair(run: Run, start: Candidate) -> None:
         loss = max(2, 2 * loss)
 
 
-def _cut_from(code: WeightCode, run: Run) -> None:
+def _cut_from(words: Array, name: str, guaranteed: int, run: Run) -> None:
     """Choose a word for each class, and keep the result as a start for a search."""
     k, rng = run.space.n_classes, run.budget.rng
-    choices = [(_even_choice(code.words, k, run), code.distance)]
-    if run.space.balanced and run.length == 2 * code.words[0].sum():
-        halves = np.unique(code.words ^ code.words[:, :1], axis=0)
+    choices = [(_even_choice(words, k, run), guaranteed)]
+    if run.space.balanced and run.length == 2 * words[0].sum():
+        halves = np.unique(words ^ words[:, :1], axis=0)
         if 2 * len(halves) >= k:
             half = _even_choice(halves ^ (rng.random((len(halves), 1)) < 0.5), (k + 1) // 2, run)
             choices.append((rng.permutation(np.vstack([half, ~half]))[:k], 0))
@@ -89,14 +100,14 @@ def _cut_from(code: WeightCode, run: Run) -> None:
         signs = 2 * bits.astype(np.int8) - 1
         signs *= 1 if bits[0].sum() == run.space.weight else -1
         is_intact = mend_columns(signs, rng)
-        run.add_start(run.measure(signs, (code.name,), distance * is_intact))
+        run.add_start(run.measure(signs, (name,), distance * is_intact))
 
 
 def _even_choice(words: Array, count: int, run: Run) -> Array:
     """Choose words that load the columns evenly, and keep them far apart."""
     rng, n = run.budget.rng, run.length
     pool = words[rng.permutation(len(words))[: pool_size(count)]]
-    return spread_choice(pool, count, count * int(pool[0].sum()) // n, run.budget.work(60), run)
+    return spread_choice(pool, count, count * int(pool[0].sum()) // n, run.budget.work(_CHOOSING_MILLISECONDS), run)
 
 
 STRATEGY = Strategy(
@@ -108,5 +119,5 @@ STRATEGY = Strategy(
         _solve_for_block_designs,
         stages.meet_column_floor,
     ],
-    columns=[_spread_columns],
+    columns=[spread_columns],
 )

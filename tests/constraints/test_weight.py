@@ -10,6 +10,8 @@ import codebooks as cb
 from codebooks._codebook.space import Space
 from codebooks.search._constructions import power_sums
 from codebooks.search._engines.swaps import SwapWalk
+from codebooks.search._request import Request
+from codebooks.search._run import Budget, Run
 
 
 def weights(book):
@@ -73,7 +75,8 @@ def test_without_a_length_it_finds_the_shortest():
 
 @pytest.mark.parametrize(("length", "distance", "weight"), [(40, 4, 5), (32, 6, 7), (37, 8, 9)])
 def test_power_sums_keep_their_distance(length, distance, weight):
-    words = power_sums.words(length, distance, weight, 1, 400, np.random.default_rng(0))
+    run = Run(Request(Space(400, weight=weight), length), Budget.checked(1, None, 0, 1, None))
+    words = power_sums.words(length, distance, weight, 1, 400, run)
     assert (len(words), set(words.sum(axis=1))) == (400, {weight})
     assert naive.row_distance(words) >= distance
 

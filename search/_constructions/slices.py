@@ -1,0 +1,93 @@
+"""Take the words of one weight from a larger binary code, or from a translate of it.
+
+Some translate holds at least its share of them (Bassalygo, 1965). The larger code is never built:
+its words are sifted a batch at a time, packed into machine words.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from codebooks._generators.algebra.code import Code
+from codebooks._generators.assembly.block import Block
+from codebooks._generators.assembly.plan import Plan
+from codebooks._types import Array
+from codebooks.search._run import Run
+
+MOST_SIFTED = 2**29  # machine words, which take about a second
+_BATCH_DIMENSION = 13
+_SAMPLE = 2**16
+_TRANSLATIONS = 48
+
+
+def best_share(length: int, weight: int) -> float:
+    """Guess the most that a translate has. A good code's weights bunch at a few values."""
+    return math.comb(length, weight) / 2**length * 2 * math.sqrt(length)
+
+
+def words_of_weight(plan: Plan[Block], weight: int, least: int, most: int, run: Run) -> Array:
+    """Return up to `most` words as booleans, or fewer than `least` if there are not so many."""
+    rng = run.budget.rng
+    codes = [block.build(rng) for block in plan.blocks]
+    size, words_at = min(code.size for code in codes), _juxtaposed(codes, plan, rng)
+    # The low bits of an index are coefficients, so each batch is a translate of the first.
+    step = 2 ** min(_BATCH_DIMENSION, *(code.dimension for code in codes))
+    first = words_at(np.arange(step))
+    first ^= first[:, :1]
+    n_batches = min(size // step, MOST_SIFTED // first.size)
+    leaders = words_at(step * rng.choice(size // step, n_batches, replace=False))
+
+    def batch(start: int, stop: int) -> Array:
+        return np.asarray(leaders[:, start:stop, None] ^ first[:, None]).reshape(len(first), -1)
+
+    stride = max(1, _SAMPLE // step)
+    centre, share = _fullest_translate(batch(0, stride), plan.length, weight, rng)
+    leaders ^= centre
+    found, count = [first[:, :0]], 0
+    # The share is an estimate, so a near miss is still worth the work.
+    for start in range(0, n_batches if 1.5 * share * n_batches * step >= least else 0, stride):
+        words = batch(start, start + stride)
+        found.append(words[:, _weights(words) == weight])
+        count += found[-1].shape[1]
+        if count >= most or not run.report("sifting words of one weight", count / most):
+            break
+    octets = np.ascontiguousarray(np.hstack(found)[:, :most].T).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=plan.length).view(bool)
+
+
+def _juxtaposed(
+    codes: list[Code], plan: Plan[Block], rng: np.random.Generator
+) -> Callable[[Array], Array]:
+    """Return a function from indices to packed words, punctured or padded with sums of columns."""
+    width = plan.length + plan.surplus
+    kept = np.sort(rng.permutation(width)[: plan.length])
+    terms = rng.integers(2, size=(width, max(0, -plan.surplus)), dtype=np.uint8)
+
+    def words_at(indices: Array) -> Array:
+        bits = np.hstack([code.words(indices) for code in codes])
+        return _packed(np.hstack([bits[:, kept], bits @ terms & 1]))
+
+    return words_at
+
+
+def _fullest_translate(
+    sample: Array, length: int, weight: int, rng: np.random.Generator
+) -> tuple[Array, float]:
+    """Try codewords with a few bits flipped as centres. Return the best, and its share of words."""
+    flips = np.zeros((_TRANSLATIONS, length), dtype=np.uint8)
+    for count, row in enumerate(flips):
+        row[rng.integers(length, size=count % 6 if count % 8 else length)] = 1
+    centres = sample[:, rng.integers(sample.shape[1], size=_TRANSLATIONS)] ^ _packed(flips)
+    shares = [np.mean(_weights(sample ^ centre[:, None]) == weight) for centre in centres.T]
+    return centres[:, [np.argmax(shares)]], float(max(shares))
+
+
+def _packed(bits: Array) -> Array:
+    """Return an array with a column of 64-bit words for each row of bits."""
+    octets = np.packbits(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 64))), axis=1)
+    return np.ascontiguousarray(np.ascontiguousarray(octets).view(np.uint64).T)
+
+
+def _weights(words: Array) -> Array:
+    return np.asarray(np.bitwise_count(words).sum(axis=0, dtype=np.uint16))
