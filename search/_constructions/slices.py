@@ -19,6 +19,8 @@ MOST_SIFTED = 2**29  # machine words, which take about a second
 _BATCH_DIMENSION = 13
 _SAMPLE = 2**16
 _TRANSLATIONS = 48
+_TESTED_ENTRIES = 2**16
+_SPARE = 0.1
 
 
 def best_share(length: int, weight: int) -> float:
@@ -42,18 +44,16 @@ def words_of_weight(plan: Plan[Block], weight: int, least: int, most: int, run: 
         return np.asarray(leaders[:, start:stop, None] ^ first[:, None]).reshape(len(first), -1)
 
     stride = max(1, _SAMPLE // step)
-    centre, share = _fullest_translate(batch(0, stride), plan.length, weight, rng)
-    leaders ^= centre
+    leaders ^= _centre(batch(0, stride), plan.length, weight, least / (n_batches * step), rng)
     found, count = [first[:, :0]], 0
-    # The share is an estimate, so a near miss is still worth the work.
-    for start in range(0, n_batches if 1.5 * share * n_batches * step >= least else 0, stride):
+    for start in range(0, n_batches, stride):
         words = batch(start, start + stride)
         found.append(words[:, _weights(words) == weight])
         count += found[-1].shape[1]
-        if count >= most or not run.report("sifting words of one weight", count / most):
+        is_hopeless = (count + 3 * count**0.5 + 9) * n_batches < least * (start + stride)
+        if count >= most or is_hopeless or not run.report("sifting words", count / most):
             break
-    octets = np.ascontiguousarray(np.hstack(found)[:, :most].T).view(np.uint8)
-    return np.unpackbits(octets, axis=1, count=plan.length).view(bool)
+    return _unpacked(np.hstack(found)[:, :most], plan.length)
 
 
 def _juxtaposed(
@@ -71,22 +71,40 @@ def _juxtaposed(
     return words_at
 
 
-def _fullest_translate(
-    sample: Array, length: int, weight: int, rng: np.random.Generator
-) -> tuple[Array, float]:
-    """Try codewords with a few bits flipped as centres. Return the best, and its share of words."""
+def _centre(
+    sample: Array, length: int, weight: int, share: float, rng: np.random.Generator
+) -> Array:
+    """Choose a word to add to all, such that this share of them, or else the most, get the weight.
+
+    Centres near a codeword give the most, but may fix a column, or tie two together.
+    """
     flips = np.zeros((_TRANSLATIONS, length), dtype=np.uint8)
     for count, row in enumerate(flips):
         row[rng.integers(length, size=count % 6 if count % 8 else length)] = 1
     centres = sample[:, rng.integers(sample.shape[1], size=_TRANSLATIONS)] ^ _packed(flips)
-    shares = [np.mean(_weights(sample ^ centre[:, None]) == weight) for centre in centres.T]
-    return centres[:, [np.argmax(shares)]], float(max(shares))
+
+    def merit(centre: Array) -> tuple[float, float]:
+        words = sample ^ centre
+        words = words[:, _weights(words) == weight]
+        if words.shape[1] < share * sample.shape[1] * (1 + _SPARE):
+            return words.shape[1], 0
+        bits = _unpacked(words[:, : _TESTED_ENTRIES // length], length)
+        # Whole numbers, centred on the mean entry, beside a constant column.
+        columns = np.column_stack([float(length) * bits - weight, np.full(len(bits), weight)])
+        return math.inf, -float(np.abs(np.tril(columns.T @ columns, -1)).max()) / len(bits)
+
+    return np.asarray(max(centres.T[:, :, None], key=merit))
 
 
 def _packed(bits: Array) -> Array:
     """Return an array with a column of 64-bit words for each row of bits."""
     octets = np.packbits(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 64))), axis=1)
     return np.ascontiguousarray(np.ascontiguousarray(octets).view(np.uint64).T)
+
+
+def _unpacked(words: Array, length: int) -> Array:
+    octets = np.ascontiguousarray(words.T).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=length).view(bool)
 
 
 def _weights(words: Array) -> Array:

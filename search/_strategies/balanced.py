@@ -151,7 +151,7 @@ def _block_words(cosets: EvenCosets, size: int, work: int, run: Run) -> Array:
     """Choose cosets that keep the block's columns apart, and shuffle their words."""
     count, code, rng = size >> len(cosets.covering), cosets.leaders, run.budget.rng
     pool = code.words(rng.choice(code.size, min(code.size, pool_size(count)), replace=False))
-    return rng.permutation(cosets.words(spread_choice(pool, count, count // 2, work, run)))
+    return rng.permutation(cosets.words(spread_choice(pool, count, work, run)))
 
 
 STRATEGY = Strategy(

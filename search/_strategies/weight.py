@@ -16,6 +16,7 @@ from codebooks.search._strategies import stages
 
 _MOST_CLASSES_FOR_CPSAT = 512
 _CHOOSING_MILLISECONDS = 150
+_HEAVIEST_PANEL = 8
 
 
 def _construct(run: Run) -> None:
@@ -66,11 +67,11 @@ def _solve_for_block_designs(run: Run) -> None:
 
 
 def spread_columns(run: Run) -> None:
-    """Moving bits leaves the larger code whose spare words `extend` uses, so it needs a reason."""
-    is_poor = 2 * run.column_distance < run.space.column_bound(run.length).value
-    has_reason = is_poor or run.space.n_classes < run.length
-    if has_reason and tabu.fits(run.space, run.length, with_columns=True):
-        tabu.raise_columns(run, run.budget.work(120), run.frozen)
+    """Moving ones leaves the larger code whose spare words a panel needs for `extend`."""
+    is_panel = run.light_weight <= _HEAVIEST_PANEL and run.space.n_classes >= run.length
+    is_poor = 3 * run.column_distance < 2 * run.space.column_bound(run.length).value
+    if (is_poor or not is_panel) and tabu.fits(run.space, run.length, with_columns=True):
+        tabu.raise_columns(run, run.budget.work(250))
 
 
 def repair(run: Run, start: Candidate) -> None:
@@ -90,11 +91,11 @@ def repair(run: Run, start: Candidate) -> None:
 def _cut_from(words: Array, name: str, guaranteed: int, run: Run) -> None:
     """Choose a word for each class, and keep the result as a start for a search."""
     k, rng = run.space.n_classes, run.budget.rng
-    choices = [(_even_choice(words, k, run), guaranteed)]
+    choices = [(_chosen(words, k, run), guaranteed)]
     if run.space.balanced and run.length == 2 * words[0].sum():
         halves = np.unique(words ^ words[:, :1], axis=0)
         if 2 * len(halves) >= k:
-            half = _even_choice(halves ^ (rng.random((len(halves), 1)) < 0.5), (k + 1) // 2, run)
+            half = _chosen(halves ^ (rng.random((len(halves), 1)) < 0.5), (k + 1) // 2, run)
             choices.append((rng.permutation(np.vstack([half, ~half]))[:k], 0))
     for bits, distance in choices:
         signs = 2 * bits.astype(np.int8) - 1
@@ -103,11 +104,9 @@ def _cut_from(words: Array, name: str, guaranteed: int, run: Run) -> None:
         run.add_start(run.measure(signs, (name,), distance * is_intact))
 
 
-def _even_choice(words: Array, count: int, run: Run) -> Array:
-    """Choose words that load the columns evenly, and keep them far apart."""
-    rng, n = run.budget.rng, run.length
-    pool = words[rng.permutation(len(words))[: pool_size(count)]]
-    return spread_choice(pool, count, count * int(pool[0].sum()) // n, run.budget.work(_CHOOSING_MILLISECONDS), run)
+def _chosen(words: Array, count: int, run: Run) -> Array:
+    pool = words[run.budget.rng.permutation(len(words))[: pool_size(count)]]
+    return spread_choice(pool, count, run.budget.work(_CHOOSING_MILLISECONDS), run)
 
 
 STRATEGY = Strategy(

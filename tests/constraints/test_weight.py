@@ -213,3 +213,21 @@ def test_design_gives_what_the_audit_says():
                 assert cb.row_distance(cb.design(k, length, weight=weight, effort=0)) >= said
                 promised += 1
     assert promised > 40
+
+
+@pytest.mark.parametrize(
+    ("k", "length", "weight", "distance"),
+    [(100_000, 64, 32, 16), (30_000, 128, 48, 48), (40_000, 48, 27, 12), (6000, 100, 30, 28)],
+)
+def test_large_codes_reach_what_their_sources_promise(k, length, weight, distance):
+    book = cb.design(k, length, weight=weight, effort=0)
+    assert weights(book) == {weight}
+    assert cb.row_distance(book) >= book.provenance["row_distance"] >= distance
+    assert np.ptp((book.matrix > 0).sum(axis=0)) < k / 10
+
+
+@pytest.mark.parametrize(("length", "weight"), [(64, 32), (40, 17), (70, 20)])
+def test_fewer_rows_never_get_less_distance(length, weight):
+    books = (cb.design(k, length, weight=weight, effort=0) for k in (500, 2500, 5000, 9000, 20_000))
+    distances = [cb.row_distance(book) for book in books]
+    assert distances == sorted(distances, reverse=True)

@@ -51,9 +51,10 @@ class Code:
         indices = np.arange(self.size) if indices is None else indices
         if self.alphabet == 2:
             return self._binary_words(indices)
-        arithmetic, base = field(self.alphabet), self.scalars
+        base = self.scalars
         words = self.leaders[indices // base**self.dimension]
         for place, row in enumerate(self.basis):
+            arithmetic = field(self.alphabet)  # a plain list of words may have any alphabet
             multiples = arithmetic.products[:, row]
             words = arithmetic.sums[words, multiples[indices // base**place % base]]
         return np.asarray(words)
