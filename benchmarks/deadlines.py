@@ -59,7 +59,7 @@ def requests() -> dict[str, Call]:
 def overrun(call: Call, seconds: float, timer: int | None) -> float:
     """Stop the call by its time limit or, given a timer, by what Ctrl-C raises."""
     started = time.perf_counter()
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt, ValueError):  # a floor may be unmet when the time is up
         if timer is not None:
             signal.setitimer(timer, seconds)
         call(effort=1000, time_limit=seconds if timer is None else None, n_jobs=1)

@@ -1,5 +1,8 @@
 """The one path from a request to a codebook."""
 
+import math
+from dataclasses import replace
+
 from codebooks._codebook.codebook import Codebook
 from codebooks.search._lengths import run_of_chosen_length
 from codebooks.search._request import Request
@@ -37,8 +40,20 @@ def solve(request: Request, budget: Budget) -> Codebook:
     else:
         run = Run(request, budget, STRATEGIES)
     with run.interruptible():
-        if run.trial_goal is None:  # the trial that chose a length has its rows already
-            run.raise_rows()
-        run.raise_columns()
+        for effort in _efforts(request, budget.effort):
+            run.budget, run.starts = replace(budget, effort=effort), []
+            if run.trial_goal is None:  # the trial that chose a length has its rows already
+                run.raise_rows()
+            run.raise_columns()
+            if not (run.has_gap or run.has_column_gap) or not budget.has_time():
+                break
+    run.budget = budget
     run.refuse_shortfall()
     return run.codebook()
+
+
+def _efforts(request: Request, effort: float) -> list[float]:
+    """Work up to a large effort, or its first stage would use all the time that there is."""
+    if request.likeness or effort < 10:  # a run cannot say which codebook follows better
+        return [effort]
+    return [*(10.0**power for power in range(int(math.log10(effort)))), effort]

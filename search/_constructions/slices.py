@@ -63,6 +63,8 @@ def _juxtaposed(
     width = plan.length + plan.surplus
     kept = np.sort(rng.permutation(width)[: plan.length])
     terms = rng.integers(2, size=(width, max(0, -plan.surplus)), dtype=np.uint8)
+    if plan.surplus == -2:
+        terms[:] = 0  # the weight fixes the sum of the padding, so two columns would be equal
 
     def words_at(indices: Array) -> Array:
         bits = np.hstack([code.words(indices) for code in codes])

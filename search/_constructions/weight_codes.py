@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._codebook.space import Space
 from codebooks._distance import pairs
 from codebooks._distance.packed import Packed
+from codebooks._generators.assembly.block import Block
+from codebooks._generators.assembly.plan import Plan
 from codebooks._generators.families.q_ary import plan_words
 from codebooks._types import Array
 from codebooks.search._catalogue.store import of_one_weight
@@ -87,23 +90,30 @@ def _power_sums(run: Run) -> Iterator[WeightCode]:
 
 
 def _slices(run: Run) -> Iterator[WeightCode]:
-    """Ever larger binary codes have ever more words of the weight."""
     k, n, weight = run.space.n_classes, run.length, run.light_weight
-    share = slices.best_share(n, weight) if n <= _MAX_LENGTH else 0
+    attempts = min(_MOST_ATTEMPTS, 1 + _RETRIED_ENTRIES // (k * n))
+    for half, plans in groupby(_larger_plans(run), lambda plan: (plan.distance + 1) // 2):
+        # Of the codes of one distance, the largest has the most words and the least padding.
+        for plan in reversed(list(plans)):
+            make = partial(slices.words_of_weight, plan, weight, k, pool_size(k), run)
+            yield WeightCode(f"{plan}; words of weight {weight}", 2 * half, make, attempts)
+
+
+def _larger_plans(run: Run) -> Iterator[Plan[Block]]:
+    """Plan ever larger binary codes, from the first that may hold enough words of the weight."""
+    k, n, held = run.space.n_classes, run.length, 0
+    share = slices.best_share(n, run.light_weight) if n <= _MAX_LENGTH else 0
     if k * n > 64 * share * slices.MOST_SIFTED:
         return
-    tried = 0
     for size in (k + 2, *(2**power for power in range(k.bit_length(), min(n, 40)))):
-        if size <= tried or size * share < k or n > Space(size).most_columns:
+        if size <= held or size * share < k or n > Space(size).most_columns:
             continue
         plan = binary.planner(size, n).plan(n)
         if plan.distance <= 2 or not run.budget.has_time():
             return
-        make = partial(slices.words_of_weight, plan, weight, k, pool_size(k), run)
-        name, distance = f"{plan}; words of weight {weight}", plan.distance + plan.distance % 2
-        yield WeightCode(name, distance, make, min(_MOST_ATTEMPTS, 1 + _RETRIED_ENTRIES // (k * n)))
-        tried = min(block.size for block in plan.blocks)
-        if tried * share > 16 * k * n**0.5:  # it had words to spare, but they took too long to sift
+        yield plan
+        held = min(block.size for block in plan.blocks)
+        if held * share > 16 * k * n**0.5:  # it surely has enough
             return
 
 

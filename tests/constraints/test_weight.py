@@ -217,7 +217,7 @@ def test_design_gives_what_the_audit_says():
 
 @pytest.mark.parametrize(
     ("k", "length", "weight", "distance"),
-    [(100_000, 64, 32, 16), (30_000, 128, 48, 48), (40_000, 48, 27, 12), (6000, 100, 30, 28)],
+    [(100_000, 64, 32, 16), (30_000, 128, 48, 48), (40_000, 48, 27, 12), (5000, 500, 200, 202)],
 )
 def test_large_codes_reach_what_their_sources_promise(k, length, weight, distance):
     book = cb.design(k, length, weight=weight, effort=0)
