@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from html import escape
 from typing import Any, NamedTuple
 
@@ -118,7 +118,6 @@ class Diagnosis:
     decoder: str
     decoder_errors: dict[str, float]
     why_not_learned: str | None
-    length_errors: dict[int, float]
     column_errors: tuple[float, ...]
     column_baselines: tuple[float, ...]
     column_skills: tuple[float, ...]
@@ -138,6 +137,8 @@ class Diagnosis:
     bound: float
     advice: list[str]
     codebook: Codebook = field(compare=False)
+    length_errors: dict[int, float] = field(default_factory=dict)
+    _: KW_ONLY
     # Each sample's true and given row; the samples by their number of wrong learners, as observed
     # and if independent; and the correlations between the learners' errors.
     _decisions: tuple[Array, Array] = field(compare=False)
