@@ -1,5 +1,6 @@
 """The principal axes of a table, dense or sparse, at a cost that follows its stored values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,7 +44,7 @@ def without_empty_columns(table: Any) -> Any:
     return sparse.csr_array((table.data, indices, table.indptr), shape=shape, copy=True)
 
 
-def principal_axes(table: Any) -> Axes:
+def principal_axes(table: Any, keep_going: Callable[[float], bool] = lambda done: True) -> Axes:
     """Find up to MOST_AXES of them by subspace iteration (Halko, Martinsson and Tropp, 2011).
 
     The table is centred implicitly, so a sparse one stays sparse.
@@ -53,22 +54,25 @@ def principal_axes(table: Any) -> Axes:
     affordable = _MOST_ENTRIES * table.shape[0] // max(1, table.size)
     count = np.clip(affordable, 2 * MOST_AXES, _MOST_ROWS)
     table = table[np.sort(rng.permutation(table.shape[0])[:count])].astype(float)
+    table = table if is_sparse(table) else table - table[0]
+    table /= abs(table).max() or 1  # so that its squares neither overflow nor vanish
     variances = (table**2).mean(axis=0) - table.mean(axis=0) ** 2
     columns = np.sort(np.argsort(-variances, kind="stable")[:_MOST_COLUMNS])
     table = table[:, columns]
 
     scores = rng.standard_normal((table.shape[0], min(MOST_AXES, *table.shape)))
-    for _ in range(_POWER_STEPS if min(table.shape) > MOST_AXES else 1):
+    for step in range(_POWER_STEPS):
         scores = table @ (table.T @ (scores - scores.mean(axis=0)))
         scores = np.linalg.qr(scores - scores.mean(axis=0))[0]
+        if min(table.shape) <= MOST_AXES or not keep_going(step / _POWER_STEPS):
+            break
     spanning = table.T @ (scores - scores.mean(axis=0))
     values, vectors = leading_eigenvectors(spanning.T @ spanning)
     return Axes(columns, spanning @ (vectors / np.sqrt(np.where(values > 0, values, np.inf))))
 
 
-def leading_eigenvectors(symmetric: Array) -> tuple[Array, Array]:
-    """Return the positive eigenvalues, largest first, and their vectors; at least one of each."""
+def leading_eigenvectors(symmetric: Array, least: float = 1e-12) -> tuple[Array, Array]:
+    """Return at least one eigenvalue and its vector, and all above `least` times the largest."""
     values, vectors = np.linalg.eigh(symmetric)
-    # Smaller ones come from rounding.
-    kept = np.clip(np.count_nonzero(values > 1e-12 * np.abs(values).max()), 1, MOST_AXES)
+    kept = np.clip(np.count_nonzero(values > least * np.abs(values).max()), 1, MOST_AXES)
     return values[::-1][:kept].clip(0), vectors[:, ::-1][:, :kept]

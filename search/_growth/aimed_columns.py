@@ -2,10 +2,12 @@
 
 As in ECOC-ONE (Pujol, Escalera and Radeva, 2008), columns are added one at a time, and each is
 aimed at the pairs that still need it most. One column serves many pairs: it is a maximum cut of
-the graph of confusions. Symbols are numbered as in `_likeness.floor_kernel`.
+the graph of confusions.
 """
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,162 +15,113 @@ import numpy as np
 from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.measures import distance_matrix
 from codebooks._codebook.space import Space
-from codebooks._distance.columns import one_sided, problem_key, transposed
+from codebooks._distance.columns import problem_key, transposed
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._types import Array
-from codebooks.search._likeness.floor_kernel import LEFT_OUT
-from codebooks.search._likeness.symbols import as_entries, symbol_quotas, unseen_variant
+from codebooks.search._likeness.blocks import KeepGoing, OutOfTimeError, row_blocks
+from codebooks.search._likeness.symbols import LEFT_OUT, as_entries, key_of, unseen_variant
 from codebooks.search._likeness.tables import read_similarity
 from codebooks.search._run import Run
 
 # A column that separates a pair leaves this share of the pair's need.
-_LEFT = 0.7
-# The pairs with near codewords share this much of the least need, so they only break ties.
-_TIE_BREAK = 0.5
+_LEFT = np.float32(0.7)
+# A class's near codewords share this much of the greatest need, so they only break ties.
+_TIE_BREAK = 1e-3
 # A ternary column holds few classes, so that even a linear learner can fit it. A class joins only
 # if one of its pairs has this share of the greatest need.
 _MOST_MEMBERS, _WORTH_JOINING = 4, 0.6
-_MOST_STARTS, _MOST_SWEEPS = 8, 20
-_MILLISECONDS, _WORK_PER_CLASS = 600, 50_000
+_MOST_STARTS, _MOST_SWEEPS = 32, 20
+_MILLISECONDS, _WORK_PER_CLASS = 600, 25_000
 
 
 def aimed_columns(book: Codebook, similarity: Any, run: Run) -> Array:
     """Return the book's entries, with new columns up to the run's length."""
-    k, count, rng = book.n_classes, run.length - book.length, run.budget.rng
-    space = replace(run.space, alphabet=min(run.space.alphabet, k))
-    needs = _needs(read_similarity(similarity, k, book.classes if book.is_labelled else None))
-    distances = distance_matrix(book)
-    np.fill_diagonal(distances, run.length + 1)  # so that no class counts as near itself
-    seen = {problem_key(column, book.kind) for column in transposed(book.matrix)}
-    affordable = run.budget.work(_MILLISECONDS) / (_WORK_PER_CLASS * k * count)
-    starts = int(np.clip(affordable, 1, max(1, _MOST_STARTS * run.budget.effort)))
-    entries = np.pad(book.matrix, ((0, 0), (0, count)))
-    for index in range(count):
-        has_time = run.report("aiming new columns", index / count)
-        weights = _weights(needs, distances)
-        room = space
-        if space.support and not space.balanced and distances.all():
-            room = replace(space, support=min(space.support, _MOST_MEMBERS))
-        cuts = [_Cut(weights, room, rng) for _ in range(starts if has_time else 1)]
-        column = _best_unseen(cuts, seen, rng)
-        seen.add(problem_key(column, book.kind))
-        is_apart = column[:, None] * column < 0 if space.support else column[:, None] != column
-        np.multiply(needs, _LEFT, out=needs, where=is_apart)
-        needs /= needs.max() or 1
-        distances += is_apart
-        entries[:, book.length + index] = column
-    # Where columns are scarce, some may still repeat. The old ones stay, even if they are faulty.
-    mended = entries.copy()
-    make_trainable(mended, space, rng)
-    entries[:, book.length :] = mended[:, book.length :]
+    space = replace(run.space, alphabet=min(run.space.alphabet, book.n_classes))
+    entries = np.pad(book.matrix, ((0, 0), (0, run.length - book.length)))
+    with suppress(OutOfTimeError):
+        _aim(entries, book, similarity, space, run)
+    # This draws the columns that repeat, or that there was no time for. The old ones all stay.
+    make_trainable(entries, space, run.budget.rng)
+    entries[:, : book.length] = book.matrix
     return entries
 
 
-def _needs(similarity: Array) -> Array:
-    """Return how much more alike each pair is than the least alike, from 0 to 1."""
-    similarity /= np.abs(similarity).max() or 1
-    needs = similarity + similarity.T
-    np.fill_diagonal(needs, np.inf)
-    needs -= needs.min()
-    np.fill_diagonal(needs, 0)
-    scaled: Array = (needs / (needs.max() or 1)).astype(np.float32)
-    return scaled
+def _aim(entries: Array, book: Codebook, similarity: Any, space: Space, run: Run) -> None:
+    k, rng, keep_going = book.n_classes, run.budget.rng, partial(run.report, "aiming new columns")
+    needs = read_similarity(similarity, k, book.classes if book.is_labelled else None, keep_going)
+    distances = distance_matrix(book)
+    np.fill_diagonal(distances, run.length + 1)  # so that no class counts as near itself
+    seen = {problem_key(column, book.kind) for column in transposed(book.matrix)}
+    affordable = run.budget.work(_MILLISECONDS) / (_WORK_PER_CLASS * k * (run.length - book.length))
+    starts = int(np.clip(affordable, 1, max(1, _MOST_STARTS * run.budget.effort)))
+    for index in range(book.length, run.length):
+        weights, room = _weights(needs, distances, keep_going), space
+        if space.support and not space.balanced and distances.all():
+            room = replace(space, support=min(space.support, _MOST_MEMBERS))
+        cuts = [_cut(weights, room, rng, keep_going) for _ in range(starts) if keep_going(0)]
+        if not cuts:
+            return
+        symbols = max(cuts, key=lambda cut: (key_of(cut[1], room) not in seen, cut[0]))[1]
+        if key_of(symbols, room) in seen:
+            # The classes with the least need are the cheapest to move.
+            costs = np.arange(room.alphabet + bool(room.support)) != symbols[:, None]
+            symbols = unseen_variant(symbols, costs * weights.max(axis=1)[:, None], seen, room, rng)
+        seen.add(key_of(symbols, room))
+        entries[:, index] = column = as_entries(symbols, room)
+        for rows in row_blocks(k, k, keep_going):
+            ours = column[rows, None]
+            is_apart = ours * column < 0 if space.support else ours != column
+            needs[rows] *= np.where(is_apart, _LEFT, 1)
+            distances[rows] += is_apart
 
 
-def _weights(needs: Array, distances: Array) -> Array:
+def _weights(needs: Array, distances: Array, keep_going: KeepGoing) -> Array:
     """Weigh pairs with one codeword first, then by need, and last by their codewords' nearness."""
-    nearness = np.float32(0.5) ** (distances - distances.min()).clip(max=30).astype(np.float32)
-    np.fill_diagonal(nearness, 0)
-    least_need = max(1e-3, needs.min(initial=1, where=needs > 0))
-    weights: Array = needs + nearness * (_TIE_BREAK * least_need / nearness.sum(axis=1).max())
-    weights[distances == 0] = 1 + 2 * weights.sum(axis=1).max()
+    k, nearest, weights = len(needs), distances.min(), np.empty_like(needs)
+    needs /= needs.max() or 1
+    for rows in row_blocks(k, k, keep_going):
+        nearness = np.ldexp(np.float32(_TIE_BREAK / k), (nearest - distances[rows]).clip(-30))
+        weights[rows] = np.where(distances[rows], needs[rows] + nearness, 2 * k)
+    np.fill_diagonal(weights, 0)
     return weights
 
 
-def _best_unseen(cuts: list["_Cut"], seen: set[bytes], rng: np.random.Generator) -> Array:
-    """Return the best new column; failing that a variant of the best, or else a repeat."""
-    space = cuts[0].space
-    cuts.sort(key=lambda cut: -cut.weight())
-    for cut in cuts:
-        column = as_entries(cut.symbols, space)
-        is_problem = not one_sided(column[:, None], space.kind)[0]
-        if is_problem and problem_key(column, space.kind) not in seen:
-            return column
-    best = cuts[0]
-    costs = -best.values / (np.abs(best.values).mean() or 1)
-    return as_entries(unseen_variant(best.symbols, costs, seen, space, rng), space)
+def _cut(
+    weights: Array, space: Space, rng: np.random.Generator, keep_going: KeepGoing
+) -> tuple[float, Array]:
+    """Return the weight that a good column separates, and its symbols."""
+    if space.support is None:
+        return _maximum_cut(weights, space, rng, keep_going)
+    # The heaviest pairs join first, in an order that varies a little from start to start.
+    heaviest = weights.max(axis=1)
+    order = np.argsort(-heaviest * rng.uniform(0.7, 1, len(weights)), kind="stable")
+    order = order if space.balanced else order[heaviest[order] >= _WORTH_JOINING * heaviest.max()]
+    pairs = np.column_stack([order, weights.argmax(axis=1)[order]])
+    members = list(dict.fromkeys(pairs.ravel().tolist()))[: space.support]
+    symbols = np.full(len(weights), LEFT_OUT)
+    separated, symbols[members] = _maximum_cut(weights[members][:, members], space, rng, keep_going)
+    return separated, symbols
 
 
-class _Cut:
-    """A column that no single move or swap improves.
-
-    `values` holds the weight that each class would separate with each symbol, less a constant.
-    """
-
-    def __init__(self, weights: Array, space: Space, rng: np.random.Generator) -> None:
-        self.weights, self.space = weights, space
-        self.fewest, self.most = symbol_quotas(space)
-        k, alphabet = space.n_classes, len(self.most)
-        self.symbols = np.full(k, -1, dtype=np.int16)
-        self.counts, self.values = np.zeros(alphabet, dtype=int), np.zeros((k, alphabet))
-        if space.support:
-            # Leaving out is worth more than any side to a minor class, and less to the others.
-            is_minor = weights.max(axis=1) < _WORTH_JOINING * weights.max()
-            self.values[:, LEFT_OUT] = np.where(is_minor, 2 * weights.sum(axis=1).max(), -1)
-        self._fill(rng)
-        for _ in range(_MOST_SWEEPS):
-            held = self.values[np.arange(k), self.symbols]
-            restless = rng.permutation(np.flatnonzero(self.values.max(axis=1) > held))
-            if not sum(self._improve(row) for row in restless.tolist()):
-                break
-
-    def weight(self) -> float:
-        return float(self.values[np.arange(len(self.symbols)), self.symbols].sum())
-
-    def _put(self, row: int, symbol: int) -> None:
-        if self.symbols[row] >= 0:
-            self._count(row, int(self.symbols[row]), -1)
-        self.symbols[row] = symbol
-        self._count(row, symbol, 1)
-
-    def _count(self, row: int, symbol: int, sign: int) -> None:
-        self.counts[symbol] += sign
-        if not self.space.support:
-            self.values[:, symbol] -= sign * self.weights[row]
-        elif symbol != LEFT_OUT:
-            self.values[:, 1 - symbol] += sign * self.weights[row]
-
-    def _fill(self, rng: np.random.Generator) -> None:
-        """Place the classes of the heaviest pairs first, each where it separates the most."""
-        k, heaviest = len(self.symbols), self.weights.max(axis=1)
-        order = np.argsort(-heaviest * rng.uniform(0.7, 1, k), kind="stable")
-        for first in order.tolist():
-            partner = int(self.weights[first].argmax())
-            for row in (first, partner):
-                if self.symbols[row] >= 0:
-                    continue
-                values = self.values[row] + 1e-9 * rng.random(len(self.counts))
-                lacking = (self.fewest - self.counts).clip(0)
-                is_tight = lacking.sum() == k - self.counts.sum()
-                is_open = lacking > 0 if is_tight else self.counts < self.most
-                self._put(row, int(np.where(is_open, values, -np.inf).argmax()))
-
-    def _improve(self, row: int) -> bool:
-        """Move a class to its best symbol, swapping it with another if the quotas need that."""
-        old, new = int(self.symbols[row]), int(self.values[row].argmax())
-        gain, moves = self.values[row, new] - self.values[row, old], [(row, new)]
-        if self.counts[old] <= self.fewest[old] or self.counts[new] >= self.most[new]:
-            holders = np.flatnonzero(self.symbols == new)
-            if not len(holders):
-                return False
-            gains = self.values[holders, old] - self.values[holders, new]
-            if not self.space.support or LEFT_OUT not in (old, new):
+def _maximum_cut(
+    weights: Array, space: Space, rng: np.random.Generator, keep_going: KeepGoing
+) -> tuple[float, Array]:
+    """From even groups, move each class to the group that it is least tied to, while that gains."""
+    rows, symbols = np.arange(len(weights)), rng.permutation(len(weights)) % space.alphabet
+    ties = np.array([weights[symbols == s].sum(axis=0, dtype=float) for s in range(space.alphabet)])
+    for sweep in range(_MOST_SWEEPS):
+        before = symbols.copy()
+        for row in rng.permutation(np.flatnonzero(ties.min(axis=0) < ties[symbols, rows])):
+            old, new = symbols[row], ties[:, row].argmin()
+            gain, moves = ties[old, row] - ties[new, row], [(row, old, new)]
+            if space.balanced:
                 # Each move alone would end the pair's own separation, which a swap keeps.
-                gains += 2 * self.weights[row, holders]
-            gain += gains.max()
-            moves.append((int(holders[gains.argmax()]), old))
-        if new == old or gain <= 1e-9:
-            return False
-        for move in moves:
-            self._put(*move)
-        return True
+                gains = np.where(symbols == new, ties[new] - ties[old] + 2 * weights[row], -np.inf)
+                gain, moves = gain + gains.max(), [*moves, (gains.argmax(), new, old)]
+            for moved, source, target in moves if old != new and gain > 1e-12 else ():
+                symbols[moved] = target
+                ties[source] -= weights[moved]
+                ties[target] += weights[moved]
+        if np.array_equal(symbols, before) or not keep_going(sweep / _MOST_SWEEPS):
+            break
+    return float(ties.sum() - ties[symbols, rows].sum()), symbols

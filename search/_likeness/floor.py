@@ -3,13 +3,15 @@
 import numpy as np
 
 from codebooks._codebook.space import Space
-from codebooks._distance.columns import problem_key, transposed
+from codebooks._distance.columns import transposed
+from codebooks._distance.packed import SYMBOLS, pack
 from codebooks._distance.pairs import least_distance
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
-from codebooks.search._likeness.axes import neighbourhoods
 from codebooks.search._likeness.floor_kernel import take_turns
-from codebooks.search._likeness.symbols import as_entries, symbol_quotas, unseen_variant
+from codebooks.search._likeness.hyperplanes import symbol_costs
+from codebooks.search._likeness.points import neighbourhoods
+from codebooks.search._likeness.symbols import as_entries, key_of, symbol_quotas, unseen_variant
 from codebooks.search._run import MILLISECOND, Run
 
 _WORK_PER_CALL = 20 * MILLISECOND
@@ -36,19 +38,21 @@ def _sweep_work(space: Space, length: int) -> int:
     return space.n_classes**2 * (1 + planes * -(-length // 64))
 
 
-def meet_floor(run: Run, points: Array, costs: Array, floor: int) -> Array | None:
+def meet_floor(run: Run, points: Array, margins: Array, floor: int) -> Array | None:
     """Return entries that meet the floor and the space's limits on columns, if any are found.
 
-    `costs` is (classes, columns, symbols), and about 1 for an entry that goes against its
-    column. Every row starts on its cheapest word. Penalties then rise, so that the cheapest
-    moves are made first.
+    Going against a hyperplane costs a class its margin. Every row starts on its cheapest word.
+    Penalties then rise, so that the cheapest moves are made first.
     """
     space, rng, k = run.space, run.budget.rng, run.space.n_classes
-    mover = _Mover(run, costs, floor)
+    if run.best and not run.budget.has_time():
+        return None
+    costs = symbol_costs(space, margins, rng)
+    search = _LocalSearch(run, costs, floor)
     if k > _NEIGHBOURS:
         for penalty in np.geomspace(4 * _FIRST_PENALTY, _LAST_PENALTY, _NEIGHBOURLY_SWEEPS):
             for part in neighbourhoods(points, _NEIGHBOURS, rng):
-                if not mover.sweep_among(part, penalty):
+                if not search.sweep_among(part, penalty):
                     return None
         penalty = growth = _LAST_PENALTY
     else:
@@ -56,22 +60,22 @@ def meet_floor(run: Run, points: Array, costs: Array, floor: int) -> Array | Non
         penalty = _FIRST_PENALTY * growth
     renewals = 0
     for _ in range(_MOST_SWEEPS):
-        if not mover.sweep(penalty) or renewals > _MOST_RENEWALS:
+        if not search.sweep(penalty) or renewals > _MOST_RENEWALS:
             break
-        if mover.is_done():
-            if not _renew_repeats(mover.symbols, costs, space, rng):
-                return as_entries(mover.symbols, space)
+        if search.is_done():
+            if not _renew_repeats(search.symbols, costs, space, rng):
+                return as_entries(search.symbols, space)
             renewals += 1
-            mover.recount()
+            search.recount()
         if penalty < _LAST_PENALTY:
             penalty *= growth
         else:
             # Rows that stay in conflict weigh more, until they push others out of the way.
-            mover.grudges[:] = 1 + 0.9 * (mover.grudges - 1) + mover.unsettled * rng.random(k)
+            search.weights[:] = 1 + 0.9 * (search.weights - 1) + search.unsettled * rng.random(k)
     return None
 
 
-class _Mover:
+class _LocalSearch:
     """The arrays that the kernel works on, and the work that it may do."""
 
     def __init__(self, run: Run, costs: Array, floor: int) -> None:
@@ -79,7 +83,7 @@ class _Mover:
         self.run, self.costs, self.floor = run, costs, floor
         self.symbols = costs.argmin(axis=2).astype(np.int16)
         self.quotas, self.state = symbol_quotas(run.space), random_state(budget.rng)
-        self.grudges = np.ones(k, np.float32)
+        self.weights = np.ones(k, np.float32)
         self.recount()
         usual = (_MILLISECONDS + _MILLISECONDS_PER_CLASS * k) * MILLISECOND
         usual += 4 * _sweep_work(run.space, run.length)
@@ -110,16 +114,14 @@ class _Mover:
         return is_whole
 
     def _take_turns(self, symbols: Array, costs: Array, unsettled: Array, penalty: float) -> bool:
-        words, rows = (
-            _packed(symbols, costs.shape[2]),
-            self.run.budget.rng.permutation(len(symbols)),
-        )
+        words = pack(symbols, SYMBOLS, planes=(costs.shape[2] - 1).bit_length())
+        rows = self.run.budget.rng.permutation(len(symbols))
         while len(rows):
             has_time = self.run.report("moving codewords apart", self.spent / self.work)
             if self.spent >= self.work or not (has_time or self.spent < _GRACE):
                 return False
             turns, done = take_turns(
-                *(symbols, words, costs, self.counts, self.quotas, unsettled, self.grudges, rows),
+                *(symbols, words, costs, self.counts, self.quotas, unsettled, self.weights, rows),
                 *(self.floor, penalty, self.run.space.kind == "ternary", self.state),
                 _WORK_PER_CALL,
             )
@@ -127,25 +129,15 @@ class _Mover:
         return True
 
 
-def _packed(symbols: Array, alphabet: int) -> Array:
-    """Return (planes, words, rows), with column j at bit j % 64 of word j // 64."""
-    padded = np.pad(symbols, ((0, 0), (0, -symbols.shape[1] % 64)))
-    planes = [
-        np.packbits(padded & 1 << plane, axis=1, bitorder="little").view("<u8").T
-        for plane in range((alphabet - 1).bit_length())
-    ]
-    return np.array(planes, dtype=np.uint64, order="C")
-
-
 def _renew_repeats(symbols: Array, costs: Array, space: Space, rng: np.random.Generator) -> bool:
     """Change each repeated column until it poses a new problem; say if there was any."""
     columns = transposed(symbols)
-    keys = [problem_key(as_entries(column, space), space.kind) for column in columns]
+    keys = [key_of(column, space) for column in columns]
     firsts = {key: index for index, key in reversed(list(enumerate(keys)))}
     repeats = [index for index, key in enumerate(keys) if firsts[key] != index]
     for index in repeats:
         column = unseen_variant(columns[index], costs[:, index], firsts, space, rng)
-        firsts.setdefault(problem_key(as_entries(column, space), space.kind), index)
+        firsts.setdefault(key_of(column, space), index)
         # The moved entries now prefer their new symbols, or they would move back.
         moved = np.flatnonzero(column != columns[index])
         costs[moved, index, column[moved]] = costs[moved, index].min(axis=1) - 1

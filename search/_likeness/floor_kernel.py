@@ -1,14 +1,11 @@
-"""Move entries of a codebook until its rows are far enough apart.
-
-Symbols are numbered from 0. In a ternary code 0 and 1 are the signs, and LEFT_OUT is the zero.
-"""
+"""Move entries of a codebook until its rows are far enough apart."""
 
 import numpy as np
 
 from codebooks._runtime.jit import inline, kernel, popcount, random_below
 from codebooks._types import Array
+from codebooks.search._likeness.symbols import LEFT_OUT
 
-LEFT_OUT = 2
 # A row makes at most this many moves in a turn, so rows farther off cannot come too near.
 _MOVES = 6
 _BLOCK = 128
@@ -76,7 +73,7 @@ def take_turns(
     counts: Array,
     quotas: Array,
     unsettled: Array,
-    grudges: Array,
+    weights: Array,
     rows: Array,
     floor: int,
     penalty: float,
@@ -87,7 +84,7 @@ def take_turns(
     """Let each of `rows` lower its costs plus its penalties; return the turns and work done.
 
     A pair of rows pays `penalty` times its squared shortfall from `floor`, times the mean of the
-    two rows' `grudges`. A column pays half of `penalty` for each entry past a quota. A row is
+    two rows' `weights`. A column pays half of `penalty` for each entry past a quota. A row is
     `unsettled` if it may be too near another.
     """
     size, length, alphabet = costs.shape
@@ -124,8 +121,8 @@ def take_turns(
                 if short < 0:
                     continue
                 spent += 2 * length
-                grudge = (grudges[row] + grudges[other]) / 2
-                to_lose, to_gain = grudge * (2 * short + 1), grudge * max(0, 2 * short - 1)
+                weight = (weights[row] + weights[other]) / 2
+                to_lose, to_gain = weight * (2 * short + 1), weight * max(0, 2 * short - 1)
                 for column in range(length):
                     theirs = symbols[other, column]
                     is_apart = _separates(symbols[row, column], theirs, is_ternary)
@@ -160,9 +157,9 @@ def take_turns(
             symbols[row, best_column] = best_symbol
             counts[best_column, old] -= 1
             counts[best_column, best_symbol] += 1
-            for plane in range(words.shape[0]):
+            for plane in range(words.shape[0]):  # `pack` fills each byte from its highest bit
                 changed = np.uint64((old ^ best_symbol) >> plane & 1)
-                words[plane, best_column // 64, row] ^= changed << np.uint64(best_column % 64)
+                words[plane, best_column // 64, row] ^= changed << np.uint64(best_column % 64 ^ 7)
 
         unsettled[row] = False
         for other in near[:n_near]:

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from codebooks._checks.labels import listed
 from codebooks._learning.axes import (
@@ -14,62 +13,92 @@ from codebooks._learning.axes import (
     without_empty_columns,
 )
 from codebooks._types import Array, Labels
+from codebooks.search._likeness.blocks import KeepGoing, row_blocks
 from codebooks.search._likeness.tables import read_embedding, read_similarity
+from codebooks.search._request import Likeness
 
 
-def class_points(n_classes: int, labels: Labels | None, source: str, given: Any) -> Array:
+def class_points(likeness: Likeness, k: int, labels: Labels | None, keep_going: KeepGoing) -> Array:
     """Return centred points on their principal axes, with a mean squared length of 1 or 0."""
-    if source == "similarity":
-        points = _from_products(_products(read_similarity(given, n_classes, labels)))
-    elif source == "hierarchy":
-        points = _on_axes(_ancestors(given, labels or tuple(range(n_classes))))
+    if likeness.source == "similarity":
+        products = _products(read_similarity(likeness.data, k, labels, keep_going))
+        points = _from_products(products, keep_going)
+    elif likeness.source == "hierarchy":
+        table = _ancestors(likeness.data, labels or tuple(range(k)), keep_going)
+        points = _on_axes(table, keep_going)
     else:
-        points = _on_axes(_rescaled(read_embedding(given, n_classes, labels)))
-    size = np.sqrt(np.einsum("ij,ij->", points, points, dtype=float) / n_classes)
-    return np.ascontiguousarray(points / (size or 1), dtype=np.float32)
-
-
-def _on_axes(table: Any) -> Array:
-    points = principal_axes(table).of(table)
-    points -= points.mean(axis=0)
+        table = without_empty_columns(read_embedding(likeness.data, k, labels))
+        points = _on_axes(table, keep_going)
+    points -= points.mean(axis=0, dtype=float)
+    points /= np.sqrt(np.einsum("ij,ij->", points, points, dtype=float) / k) or 1
     return points
 
 
-def _from_products(products: Array) -> Array:
-    """Return centred points with about these inner products: classical scaling."""
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
-    is_small = len(products) <= 4 * MOST_AXES
-    axes = np.eye(len(products)) if is_small else principal_axes(products).vectors
-    values, vectors = leading_eigenvectors(axes.T @ products @ axes)
-    points: Array = axes @ (vectors * np.sqrt(values))
+def directions_of(points: Array) -> Array:
+    """Return unit vectors, whose inner products are the classes' cosine similarities."""
+    directions: Array = points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-9)
+    return directions
+
+
+def neighbourhoods(points: Array, size: int, rng: np.random.Generator) -> list[Array]:
+    """Halve the classes across random directions, until no part has more than `size`."""
+    parts = [np.arange(len(points))]
+    while len(parts[0]) > size:
+        halves = []
+        for part in parts:
+            first, second = points[rng.choice(part, 2, replace=False)]
+            order = part[np.argsort(points[part] @ (first - second), kind="stable")]
+            halves += np.array_split(order, 2)
+        parts = halves
+    return parts
+
+
+def _on_axes(table: Any, keep_going: KeepGoing) -> Array:
+    axes = principal_axes(table, keep_going)
+    # Any origin and unit are brought within the reach of single precision.
+    origin, unit = axes.of(table[:1]), max(table.max(), -table.min()) or 1
+    points = np.empty((table.shape[0], origin.size), dtype=np.float32)
+    for rows in row_blocks(len(points), origin.size + table.size // len(points), keep_going):
+        points[rows] = (axes.of(table[rows]) - origin) / unit
+    # Rounding alone sets equal rows a little apart.
+    points *= np.abs(points) > 1e-13
     return points
-
-
-def _rescaled(table: Any) -> Any:
-    """Bring any origin and unit within the reach of single precision."""
-    table = without_empty_columns(table) if sparse.issparse(table) else table - table[0]
-    return (table / (max(table.max(), -table.min()) or 1)).astype(np.float32)
 
 
 def _products(similarity: Array) -> Array:
     """Read a similarity as inner products. A class is as like itself as its likest neighbour."""
-    similarity /= np.abs(similarity).max() or 1
-    products: Array = similarity + similarity.T
-    if products.min() == 0 and np.count_nonzero(products) < products.size / 2:
+    if np.count_nonzero(similarity) < similarity.size / 2:
         # These look like counts of confusions, where a few large ones would drown the rest.
-        np.sqrt(products, out=products)
-        totals = products.sum(axis=1)
+        totals = np.sqrt(similarity, out=similarity).sum(axis=1)
         roots = np.sqrt(totals + 0.3 * (totals.mean() or 1))
-        products /= roots
-        products /= roots[:, None]
-    np.fill_diagonal(products, -np.inf)
-    np.fill_diagonal(products, products.max(axis=1))
-    return products
+        similarity /= roots
+        similarity /= roots[:, None]
+    np.fill_diagonal(similarity, similarity.max(axis=1))
+    return similarity
 
 
-def _ancestors(hierarchy: Any, classes: Labels) -> Any:
+def _from_products(products: Array, keep_going: KeepGoing) -> Array:
+    """Return points with about these inner products: classical scaling."""
+    k = len(products)
+
+    def centred_times(columns: Array) -> Array:
+        columns = (columns - columns.mean(axis=0)).astype(np.float32)
+        image = np.vstack([products[rows] @ columns for rows in row_blocks(k, k, keep_going)])
+        return image - image.mean(axis=0, dtype=float)
+
+    if k <= 4 * MOST_AXES:
+        basis = np.eye(k)
+    else:
+        basis = np.random.default_rng(0).standard_normal((k, MOST_AXES))
+        basis = np.linalg.qr(centred_times(centred_times(basis)))[0]
+    values, vectors = leading_eigenvectors(basis.T @ centred_times(basis), least=1e-6)
+    return np.array(basis @ (vectors * np.sqrt(values)), dtype=np.float32, order="C")
+
+
+def _ancestors(hierarchy: Any, classes: Labels, keep_going: KeepGoing) -> Any:
     """Mark the nodes on each class's path, so that squared distances count steps in the tree."""
+    from scipy import sparse
+
     if not isinstance(hierarchy, Mapping) and not hasattr(hierarchy, "to_dict"):
         raise TypeError(
             "hierarchy must map each label to its path from the root, such as "
@@ -81,12 +110,13 @@ def _ancestors(hierarchy: Any, classes: Labels) -> Any:
     _check_names(paths, classes)
     nodes: dict[tuple[int, Hashable], int] = {}
     rows, columns = [], []
-    for row, label in enumerate(classes):
-        parent = -1
-        for step in _steps(label, paths[label]):
-            parent = nodes.setdefault((parent, step), len(nodes))
-            rows.append(row)
-            columns.append(parent)
+    for block in row_blocks(len(classes), MOST_AXES, keep_going):
+        for row, label in enumerate(classes[block], block.start):
+            parent = -1
+            for step in _steps(label, paths[label]):
+                parent = nodes.setdefault((parent, step), len(nodes))
+                rows.append(row)
+                columns.append(parent)
     ones = np.ones(len(rows), dtype=np.float32)
     return sparse.csr_array((ones, (rows, columns)), shape=(len(classes), len(nodes)))
 

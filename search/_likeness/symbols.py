@@ -1,4 +1,7 @@
-"""Columns as symbols numbered from 0, and how many classes each symbol may hold."""
+"""Columns as symbols numbered from 0, and how many classes each symbol may hold.
+
+In a ternary code 0 and 1 are the signs, and LEFT_OUT is the zero.
+"""
 
 from collections.abc import Container
 
@@ -8,12 +11,17 @@ from codebooks._codebook.space import Space
 from codebooks._distance.columns import problem_key
 from codebooks._types import Array
 
+LEFT_OUT = 2
 _SIGNS = np.array([-1, 1, 0], dtype=np.int8)
 _ATTEMPTS = 48
 
 
 def as_entries(symbols: Array, space: Space) -> Array:
-    return symbols if space.kind == "q-ary" else _SIGNS[symbols]
+    return symbols.astype(np.int16, copy=False) if space.kind == "q-ary" else _SIGNS[symbols]
+
+
+def key_of(column: Array, space: Space) -> bytes:
+    return problem_key(as_entries(column, space), space.kind)
 
 
 def symbol_quotas(space: Space) -> Array:
@@ -31,7 +39,7 @@ def unseen_variant(
     """Return a cheap change of the column that poses a new problem, or failing that the column."""
     for attempt in range(_ATTEMPTS):
         variant = _variant(column, costs, attempt, space, rng)
-        if problem_key(as_entries(variant, space), space.kind) not in seen:
+        if key_of(variant, space) not in seen:
             return variant
     return column
 

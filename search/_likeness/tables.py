@@ -8,6 +8,7 @@ import numpy as np
 from codebooks._checks.labels import listed
 from codebooks._checks.validation import check_labels
 from codebooks._types import Array, Labels
+from codebooks.search._likeness.blocks import KeepGoing, always, row_blocks
 
 MAX_COMPARED = 2**14
 
@@ -21,8 +22,10 @@ def labels_in(given: Any, n_classes: int) -> Labels | None:
     return tuple(range(n_classes)) if set(labels) == set(range(n_classes)) else labels
 
 
-def read_similarity(similarity: Any, n_classes: int, labels: Labels | None) -> Array:
-    """Return a copy in the order of the classes, with zeros on its diagonal."""
+def read_similarity(
+    similarity: Any, n_classes: int, labels: Labels | None, keep_going: KeepGoing = always
+) -> Array:
+    """Return it in the order of the classes: symmetric, from 0 to 1, with a diagonal of zeros."""
     if n_classes > MAX_COMPARED:
         raise ValueError(
             f"similarity takes at most {MAX_COMPARED:,} classes, not {n_classes:,}: "
@@ -34,15 +37,24 @@ def read_similarity(similarity: Any, n_classes: int, labels: Labels | None) -> A
         similarity = similarity.loc[list(labels), list(labels)]
     if hasattr(similarity, "toarray"):
         similarity = similarity.toarray()
-    values = np.array(_numbers("similarity", similarity), dtype=float)
+    values = _numbers("similarity", similarity)
     if values.shape != (n_classes, n_classes):
         raise ValueError(
             f"similarity must have the shape {(n_classes, n_classes)}, a row and a column for "
             f"each class, not {values.shape}"
         )
-    np.fill_diagonal(values, 0)
-    check_finite("similarity", values)
-    return values
+    least, most, classes = np.inf, -np.inf, np.arange(n_classes)
+    for rows in row_blocks(n_classes, n_classes, keep_going):
+        is_pair = classes[rows, None] != classes
+        _check_finite("similarity", np.where(is_pair, values[rows], 0), rows.start)
+        least = values[rows].min(where=is_pair, initial=least)
+        most = values[rows].max(where=is_pair, initial=most)
+    table, span = np.zeros(values.shape, dtype=np.float32), float(most - least) or 1
+    for rows in row_blocks(n_classes, n_classes, keep_going):
+        with np.errstate(invalid="ignore", over="ignore"):  # the diagonal may hold anything
+            table[rows] = ((values[rows] - least) + (values[:, rows].T - least)) / (2 * span)
+    np.fill_diagonal(table, 0)
+    return table
 
 
 def read_embedding(embedding: Any, n_classes: int, labels: Labels | None) -> Any:
@@ -66,16 +78,15 @@ def read_embedding(embedding: Any, n_classes: int, labels: Labels | None) -> Any
 
 def read_table(name: str, given: Any) -> Any:
     """Return finite numbers in two dimensions. One dimension is read as a single column."""
-    is_sparse = hasattr(given, "tocsr")
-    table = given.tocsr().astype(float) if is_sparse else _numbers(name, given)
+    table = given.tocsr().astype(float) if hasattr(given, "tocsr") else _numbers(name, given)
     table = table[:, None] if table.ndim == 1 else table
     if table.ndim != 2 or 0 in table.shape:
         raise ValueError(f"{name} must be a table of rows and columns, not the shape {table.shape}")
-    check_finite(name, table)
+    _check_finite(name, table)
     return table
 
 
-def check_finite(name: str, table: Any) -> None:
+def _check_finite(name: str, table: Any, first_row: int = 0) -> None:
     if hasattr(table, "tocoo"):
         cells = table.tocoo()
         faults = np.column_stack([cells.row, cells.col])[~np.isfinite(cells.data)]
@@ -83,7 +94,8 @@ def check_finite(name: str, table: Any) -> None:
         faults = np.argwhere(~np.isfinite(table))
     if len(faults):
         row, column = faults[0]
-        raise ValueError(f"{name}[{row}, {column}] is {table[row, column]}: it must be finite")
+        place = f"{name}[{first_row + row}, {column}]"
+        raise ValueError(f"{place} is {table[row, column]}: it must be finite")
 
 
 def _numbers(name: str, given: Any) -> Array:

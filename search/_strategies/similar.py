@@ -1,6 +1,12 @@
-"""Codebooks for classes that come with an embedding, a similarity or a hierarchy."""
+"""Codebooks for classes that come with an embedding, a similarity or a hierarchy.
 
+The row distance is only a floor here, so a codebook that follows the classes better replaces the
+best so far, even if its rows are nearer.
+"""
+
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from codebooks._bounds.rows import distinct_columns
 from codebooks._checks.validation import MAX_ENTRIES
@@ -9,29 +15,50 @@ from codebooks._runtime.blas import single_threaded_blas
 from codebooks._types import Array
 from codebooks.search._constructions.binary import planned_distance
 from codebooks.search._engines import tabu
+from codebooks.search._likeness.blocks import OutOfTimeError
+from codebooks.search._likeness.descent import descend
+from codebooks.search._likeness.floor import is_affordable, meet_floor
+from codebooks.search._likeness.hyperplanes import first_margins
+from codebooks.search._likeness.known_codes import assigned_code, plain_code
+from codebooks.search._likeness.points import class_points
+from codebooks.search._likeness.tables import labels_in
 from codebooks.search._request import Request
 from codebooks.search._run import Candidate, Run, Strategy
 
+# A larger codebook takes too long to construct once the time is up, so that is done first.
+_QUICK_ENTRIES = 2**20
+
 
 def _follow(run: Run) -> None:
-    """Follow the classes, with rows `distance` or more apart.
+    """Cut the columns freely if the floor allows it, and otherwise assign a known code.
 
     Without `distance`, the floor is a share of the best distance known for the size. That floor
     is lowered if it cannot be had.
     """
-    from codebooks.search._likeness.points import class_points
-    from codebooks.search._likeness.tables import labels_in
-
-    likeness, k = run.request.likeness, run.space.n_classes
+    likeness, k, n = run.request.likeness, run.space.n_classes, run.length
     assert likeness is not None
+    _refuse_too_large(run)
     labels = run.request.labels or labels_in(likeness.data, k)
     run.request = replace(run.request, labels=labels)
-    _refuse_too_large(run)
-    with single_threaded_blas():
-        points = class_points(k, labels, likeness.source, likeness.data)
-        floor = run.request.distance or max(1, round(likeness.share * _best_known(run)))
-        run.best = _search(run, points, floor)
-    run.notes |= {"follows": likeness.source, "distance_floor": min(floor, run.row_distance)}
+    floor = run.request.distance or max(1, round(likeness.share * _best_known(run)))
+
+    def take(found: Candidate | None) -> None:
+        if found:
+            run.best = found
+            run.notes["follows"] = likeness.source
+            run.notes["distance_floor"] = min(floor, found.row_distance)
+
+    if is_large := k * n > _QUICK_ENTRIES:
+        take(plain_code(run, n, floor, effort=0))
+    with single_threaded_blas(), suppress(OutOfTimeError):
+        points = class_points(likeness, k, labels, partial(run.report, "placing the classes"))
+        if is_large and run.budget.has_time():
+            take(assigned_code(run, points, floor, effort=0))
+        take(_cut(run, points, floor))
+        if not run.best or (not run.meets(floor) and run.budget.has_time()):
+            take(assigned_code(run, points, floor, run.budget.effort))
+    if run.best is None and not run.budget.has_time():
+        take(plain_code(run, n, floor, effort=0))
 
 
 def _refuse_too_large(run: Run) -> None:
@@ -54,36 +81,23 @@ def _best_known(run: Run) -> int:
     return trial.row_distance
 
 
-def _meets(run: Run, found: Candidate | None, floor: int) -> bool:
-    return bool(found and found.row_distance >= floor and found.column_distance >= run.column_floor)
-
-
-def _search(run: Run, points: Array, floor: int) -> Candidate | None:
-    """Cut the columns freely if the floor allows it, and otherwise deal out a known code."""
-    from codebooks.search._likeness.dealing import deal
-
-    found = _cut(run, points, floor)
-    return found if _meets(run, found, floor) else deal(run, points, floor)
-
-
 def _cut(run: Run, points: Array, floor: int) -> Candidate | None:
-    from codebooks.search._likeness.cuts import first_leanings, symbol_costs
-    from codebooks.search._likeness.floor import is_affordable, meet_floor
-    from codebooks.search._likeness.rehearsal import rehearse
-
+    """Return columns cut through the points, if they can be made to keep both floors."""
     space, budget = run.space, run.budget
     # Cuts give rows no set weight, and need a class for each symbol.
     if space.weight or space.n_classes <= space.alphabet or not is_affordable(space, run.length):
         return None
-    leanings = first_leanings(space, points, run.length, budget.rng)
-    leanings = rehearse(run, points, leanings, floor)
-    entries = meet_floor(run, points, symbol_costs(space, leanings, budget.rng), floor)
-    if entries is None:
+    keep_going = partial(run.report, "turning hyperplanes")
+    if not keep_going(0):
+        return None
+    margins = first_margins(space, points, run.length, budget.rng, keep_going)
+    margins = descend(run, points, margins, floor)
+    if (entries := meet_floor(run, points, margins, floor)) is None:
         return None
     found = run.measure(entries, ("cuts through the classes", "moved apart"), floor)
-    if _meets(run, found, floor) or space.balanced:
+    if found.column_distance >= run.column_floor:
         return found
-    if not tabu.fits(space, run.length, with_columns=True):
+    if space.balanced or not tabu.fits(space, run.length, with_columns=True):
         return None
     # Tabu search heeds no costs, but it starts from the cuts and stops as soon as it can.
     search = tabu.Tabu(run, found)

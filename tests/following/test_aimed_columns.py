@@ -108,3 +108,10 @@ def test_a_data_frame_is_matched_by_label():
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         cb.extend([[1, 1], [1, -1], [-1, 1]], **options)
+
+
+def test_columns_that_there_is_no_time_to_aim_are_drawn():
+    old = cb.hadamard(20)
+    new = cb.extend(old, columns=3, similarity=confusions(), time_limit=0)
+    assert new.provenance["time_limit_fired"]
+    assert max(gains(old, new).values()) > 0

@@ -77,7 +77,7 @@ def test_any_floor_that_design_reaches_holds(likeness, seed):
         (24, {"effort": 0}, "binary", 0.6),
         (24, {"balanced": True}, "binary", 0.6),
         (12, {"alphabet": 4}, "q-ary", 0.6),
-        (40, {"density": 0.7}, "ternary", 0.4),
+        (40, {"density": 0.7}, "ternary", 0.5),
     ],
 )
 def test_near_classes_get_near_codewords(length, options, kind, least):
@@ -93,7 +93,7 @@ def test_a_similarity_does_as_well_as_its_embedding():
     book = cb.design(60, 24, similarity=-squareform(pdist(points)), **QUICK)
     assert book.provenance["follows"] == "similarity"
     embedded = cb.design(60, 24, embedding=points, **QUICK)
-    assert agreement(points, book) > agreement(points, embedded) - 0.1
+    assert agreement(points, book) > max(0.65, agreement(points, embedded) - 0.05)
 
 
 def test_confused_classes_get_near_codewords():
@@ -152,7 +152,7 @@ def test_without_a_length_the_floor_leaves_room():
     points = clustered(30)
     book = cb.design(30, embedding=points, distance=30, **QUICK)
     assert_holds(book, 30)
-    assert agreement(points, book) > 0.6
+    assert agreement(points, book) > 0.7
 
 
 def test_a_column_floor_and_a_weight_hold():
@@ -243,3 +243,47 @@ def test_a_floor_that_is_not_found_names_the_best():
     assert best < cb.upper_bound(300, 40).value
     with pytest.raises(ValueError, match=f"the best had {best}"):
         cb.design(300, 40, embedding=clustered(300), distance=best + 1, effort=0)
+
+
+def test_a_column_floor_shortens_the_usual_length():
+    book = cb.design(9, distance=3, column_distance=3, embedding=clustered(9), **QUICK)
+    assert_holds(book, 3)
+    assert naive.column_distance(book.matrix) >= 3
+
+
+@pytest.mark.parametrize("kind", [*KINDS[1:], {"weight": 3}], ids=str)
+@settings(max_examples=5)
+@given(seed=st.integers(0, 2**32))
+def test_no_request_is_refused_for_following_the_classes(kind, seed):
+    rng = np.random.default_rng(seed)
+    k, floor, columns = (int(rng.integers(*span)) for span in ((4, 16), (0, 5), (1, 5)))
+    options = kind | {"distance": floor or None, "column_distance": columns, "effort": 0.02}
+    try:
+        cb.design(k, **options)
+    except ValueError:
+        assume(False)
+    book = cb.design(k, embedding=rng.normal(size=(k, 4)), **options)
+    assert_holds(book, floor)
+    assert naive.column_distance(book.matrix, book.kind) >= columns
+
+
+@pytest.mark.parametrize("source", ["embedding", "similarity", "hierarchy"])
+def test_a_large_table_is_not_read_once_the_time_is_up(source):
+    k = 9000 if source == "hierarchy" else 1500
+    data = dict.fromkeys(range(k), ()) if source == "hierarchy" else np.eye(k, dtype=np.float32)
+    book = cb.design(k, 32, distance=6, time_limit=0, **{source: data})
+    assert book.provenance["time_limit_fired"]
+    assert "assigned" not in book.provenance["steps"][-1]
+    assert cb.row_distance(book) >= 6
+
+
+def test_a_large_design_has_a_codebook_for_an_interrupt():
+    def interrupt(progress):
+        if progress.stage == "moving codewords apart":
+            raise KeyboardInterrupt
+
+    points = np.random.default_rng(0).normal(size=(9000, 4))
+    with pytest.raises(cb.Interrupted) as caught:
+        cb.design(9000, 240, embedding=points, distance=10, effort=0, progress=interrupt)
+    assert cb.row_distance(caught.value.codebook) >= 10
+    assert agreement(points[:80], cb.Codebook(caught.value.codebook.matrix[:80])) > 0.5

@@ -1,7 +1,7 @@
-"""Improve a codebook by rehearsing the training that it is meant for.
+"""Improve a codebook's margins by gradient descent on a simulated training.
 
 Each step scatters samples around the classes' points, fits every column to them by ridge
-regression, and decodes them. The entries are real numbers for the while. They go down the
+regression, and decodes them. The entries are relaxed to real numbers. They go down the
 gradient of the decoding's cross-entropy, through the regression too, and harden as they go.
 """
 
@@ -11,15 +11,14 @@ import numpy as np
 
 from codebooks._runtime.threads import map_in_order
 from codebooks._types import Array
-from codebooks.search._likeness.axes import decorrelated, directions_of, neighbourhoods
-from codebooks.search._likeness.relaxed import relaxation_of
+from codebooks.search._likeness.points import directions_of, neighbourhoods
+from codebooks.search._likeness.relaxations import Shares, Signs
 from codebooks.search._run import Run
 
+_STAGE = "simulating the training"
 # A sample's standard deviation, as a share of the usual gap between neighbouring classes.
 _SCATTER = 0.22
-_RIDGE = 1.0
 _RATE, _MOMENTUM = 0.6, 0.8
-_HARDENING = 1.0
 # Two more forces, as shares of the gradient's: towards alike classes, and from words too near.
 _ATTRACTION, _REPULSION = 0.7, 0.4
 _HARDEST_PUSH = 2.0
@@ -31,111 +30,104 @@ _RIVALS = 256
 _MILLISECONDS, _MILLISECONDS_PER_CLASS = 550, 0.2
 
 
-def rehearse(run: Run, points: Array, leanings: Array, floor: int) -> Array:
-    """Return better leanings; or the same, if the budget allows too few steps to help."""
-    steps, gap = _steps(run, points, leanings), _usual_gap(points, run.budget.rng)
-    if steps < _FEWEST_STEPS or gap == 0 or not run.budget.has_time():
-        return leanings
-    model = _Rehearsal(run, points / np.float32(_SCATTER * gap), leanings, floor)
+def descend(run: Run, points: Array, margins: Array, floor: int) -> Array:
+    """Return better margins; or the same, if the budget allows too few steps to help."""
+    steps = _steps(run, *points.shape, margins[0].size)
+    if steps < _FEWEST_STEPS or not (gap := _usual_gap(points, run.budget.rng)):
+        return margins
+    descent = _Descent(run, points / np.float32(_SCATTER * gap), margins, floor)
     for step in range(steps):
-        if not run.report("rehearsing the training", step / steps):
+        if not descent.step(step / steps):
             break
-        progress = step / steps
-        model.step(_RATE * (1 - 0.9 * progress), _REPULSION * progress)
-        model.harden(_HARDENING / steps**0.5 * progress)
-    fitted = model.points @ model.regress(model.entries) + model.entries.mean(axis=0)
-    return model.relaxation.leanings(model.entries, fitted)
+        descent.harden(step / steps**1.5)
+    return descent.margins()
 
 
-def _steps(run: Run, points: Array, leanings: Array) -> int:
-    (k, width), outputs, budget = points.shape, leanings[0].size, run.budget
+def _steps(run: Run, k: int, width: int, outputs: int) -> int:
     rivals, samples = min(k, _RIVALS), max(k, _FEWEST_SAMPLES)
     per_sample = outputs * (rivals + width) / 8 + 4 * rivals + 12 * width
-    per_step = samples * per_sample + k * outputs * (30 if leanings.ndim == 2 else 65)
+    per_step = samples * per_sample + k * outputs * (65 if run.space.kind == "q-ary" else 30)
     per_step += min(width, outputs) ** 2 * (150 + outputs / 8)
-    affordable = budget.work(_MILLISECONDS + _MILLISECONDS_PER_CLASS * k) / per_step
-    return int(min(affordable, budget.effort * _USUAL_STEPS))
+    affordable = run.budget.work(_MILLISECONDS + _MILLISECONDS_PER_CLASS * k) / per_step
+    return int(min(affordable, run.budget.effort * _USUAL_STEPS))
 
 
 def _usual_gap(points: Array, rng: np.random.Generator) -> float:
     """Return the median distance to the nearest class that lies somewhere else, or 0."""
-    gaps, sizes = [], np.einsum("ij,ij->i", points, points)
-    for row in rng.permutation(len(points))[:128]:
-        squares = sizes + sizes[row] - 2 * (points @ points[row])
-        # Nearer than this, single precision cannot tell the distance from 0.
-        gaps.append(squares[squares > 1e-5 * (1 + sizes[row])].min(initial=np.inf))
-    middle = np.median(gaps)
+    sizes, some = np.einsum("ij,ij->i", points, points), rng.permutation(len(points))[:128]
+    squares = sizes + sizes[some, None] - 2 * (points[some] @ points.T)
+    # Nearer than this, single precision cannot tell the distance from 0.
+    is_apart = squares > 1e-5 * (1 + sizes[some, None])
+    middle = np.median(squares.min(axis=1, where=is_apart, initial=np.inf))
     return float(np.sqrt(middle)) if np.isfinite(middle) else 0.0
 
 
-class _Rehearsal:
-    """The relaxed entries, and the state of their descent."""
+class _Descent:
+    """The relaxed entries, and the state of the optimiser."""
 
-    def __init__(self, run: Run, points: Array, leanings: Array, floor: int) -> None:
+    def __init__(self, run: Run, points: Array, margins: Array, floor: int) -> None:
         self.run, self.points, self.floor = run, points, floor
-        self.relaxation = relaxation_of(run.space)
+        self.relaxation = Shares(run.space) if run.space.kind == "q-ary" else Signs(run.space)
         # The points lie on their principal axes, so the regression needs no matrix inverse.
-        self.precisions = 1 / (np.sum(points**2, axis=0) + _RIDGE * len(points))[:, None]
-        self.entries = self.relaxation.hardened(leanings.reshape(len(points), -1) / 2, 0)
+        self.precisions = 1 / (np.sum(points**2, axis=0) + len(points))[:, None]
+        # The longest axes are shortened, so that the finer differences count as well.
+        self.directions = directions_of(points / (np.mean(points**2, axis=0) + 1) ** 0.25)
+        self.entries = self.relaxation.hardened(margins.reshape(len(points), -1) / 2, 0)
         self.velocity = np.zeros_like(self.entries)
         self.mean_squares: Array | None = None
         self.sharpness = 1.0
-        # The longest axes are shortened, so that the finer differences count as well.
-        self.directions = directions_of(points / (np.mean(points**2, axis=0) + 1) ** 0.25)
 
-    def regress(self, targets: Array) -> Array:
-        weights: Array = self.precisions * (self.points.T @ targets)
-        return weights
-
-    def step(self, rate: float, repulsion: float) -> None:
-        budget = self.run.budget
+    def step(self, progress: float) -> bool:
+        """Move the entries, unless the time runs out."""
+        budget, rate = self.run.budget, _RATE * (1 - 0.9 * progress)
         parts = neighbourhoods(self.points, _RIVALS, budget.rng)
-        gradient = self._gradient(parts)
+        if (gradient := self._gradient(parts, progress)) is None:
+            return False
         # Each row moves at its own pace, or the hard classes would take the whole step.
         squares = _mean_squares(gradient)
         squares += 0.1 * squares.mean() + 1e-20
         old = squares if self.mean_squares is None else self.mean_squares
         self.mean_squares = 0.9 * old + 0.1 * squares
-        self.velocity *= _MOMENTUM
-        self.velocity += gradient
+        self.velocity = _MOMENTUM * self.velocity + gradient
         self.entries -= rate * (1 - _MOMENTUM) / np.sqrt(self.mean_squares) * self.velocity
 
         pull = self._pull()
         self.entries += _ATTRACTION * rate / np.sqrt(_mean_squares(pull).mean() + 1e-20) * pull
-        shortfalls = partial(self._push, self.relaxation.rounded(self.entries))
-        for part, push in zip(parts, map_in_order(shortfalls, parts, budget.n_jobs), strict=True):
-            self.entries[part] -= repulsion * rate * push
+        pushing = partial(self._push, self.relaxation.rounded(self.entries))
+        for part, push in zip(parts, map_in_order(pushing, parts, budget.n_jobs), strict=True):
+            self.entries[part] -= _REPULSION * progress * rate * push
+        return True
 
     def harden(self, growth: float) -> None:
+        """Move the entries towards their rounded values."""
         if self.run.space.balanced:
             self.entries -= self.entries.mean(axis=0)
         self.entries = self.relaxation.hardened(self.entries, growth)
 
-    def _gradient(self, parts: list[Array]) -> Array:
-        budget, weights = self.run.budget, self.regress(self.entries)
-        gains = self._gains(weights)
-        weights *= gains
+    def margins(self) -> Array:
+        fitted = self.points @ self._regress(self.entries) + self.entries.mean(axis=0)
+        return self.relaxation.margins(self.entries, fitted)
+
+    def _regress(self, targets: Array) -> Array:
+        weights: Array = self.precisions * (self.points.T @ targets)
+        return weights
+
+    def _gradient(self, parts: list[Array], progress: float) -> Array | None:
+        budget, weights = self.run.budget, self._regress(self.entries)
         gradient, by_weights = np.empty_like(self.entries), np.zeros_like(weights)
         by_offsets, by_sharpness = np.zeros_like(weights[0]), 0.0
         decode = partial(self._decode, weights, self.entries.mean(axis=0), gradient)
         tasks = list(zip(parts, budget.rng.integers(2**63, size=len(parts)), strict=True))
         for found in map_in_order(decode, tasks, budget.n_jobs):
+            if not self.run.report(_STAGE, progress):
+                return None
             by_weights += found[0]
             by_offsets += found[1]
             by_sharpness += found[2]
         # The decoder's temperature is fitted too, within what single precision can hold.
         self.sharpness = min(1e4, max(1e-4, self.sharpness * 0.9 ** float(np.sign(by_sharpness))))
-        gradient += self.points @ (self.precisions * by_weights * gains)
-        gradient += by_offsets / len(self.points)
+        gradient += self.points @ (self.precisions * by_weights) + by_offsets / len(self.points)
         return gradient
-
-    def _gains(self, weights: Array) -> Array:
-        """Scale each column's fit to log-odds, so that easy columns count for more."""
-        totals = len(self.points) * self.entries.var(axis=0) + 1e-9
-        explained = np.sum(weights**2 / self.precisions, axis=0) / totals
-        gains: Array = 1 / (1 - explained.clip(0, 0.95))
-        gains /= gains.mean()
-        return gains
 
     def _decode(
         self, weights: Array, offsets: Array, gradient: Array, task: tuple[Array, int]
@@ -159,22 +151,29 @@ class _Rehearsal:
 
     def _pull(self) -> Array:
         """Sum, for each class, the words of the classes in proportion to their likeness."""
-        normals = self.directions.T @ self.entries
-        normals -= np.outer(self.directions.sum(axis=0), self.entries.mean(axis=0))
+        normals = self.directions.T @ (self.entries - self.entries.mean(axis=0))
         # Left alone, all the columns would drift to the same few cuts.
-        pull: Array = self.directions @ decorrelated(normals, _DECORRELATION)
+        pull: Array = self.directions @ _decorrelated(normals)
         return pull
 
     def _push(self, rounded: Array, part: Array) -> Array:
         """Sum, for each class, the words that would be nearer than the floor if rounded now."""
         words = rounded[part]
-        distances = self.relaxation.distances(words)
-        np.fill_diagonal(distances, self.floor)
-        crowded = np.flatnonzero(distances.min(axis=1) < self.floor)
-        push = np.zeros_like(words)
-        push[crowded] = np.maximum(self.floor - distances[crowded], 0) @ words
+        shortfalls = np.maximum(self.floor - self.relaxation.distances(words), 0)
+        np.fill_diagonal(shortfalls, 0)
+        push: Array = shortfalls @ words
         push /= np.sqrt(1 + _mean_squares(push) / _HARDEST_PUSH**2)
         return push
+
+
+def _decorrelated(columns: Array) -> Array:
+    """Turn the columns away from each other. A power of 1/2 would make them nearly orthogonal."""
+    if len(columns) < columns.shape[1]:
+        return _decorrelated(columns.T).T
+    values, vectors = np.linalg.eigh(columns.T @ columns)
+    scales = (values.clip(0) / (values.mean() or 1) + 0.1) ** -_DECORRELATION
+    turned: Array = columns @ ((vectors * scales) @ vectors.T)
+    return turned
 
 
 def _mean_squares(rows: Array) -> Array:
