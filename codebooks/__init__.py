@@ -79,6 +79,7 @@ if TYPE_CHECKING:
     )
     from codebooks.search._likeness.discriminant import discriminant as discriminant
     from codebooks.search._run import Interrupted as Interrupted
+    from codebooks.search._select import select as select
 
 # Names load on first use: numba, scikit-learn and OR-Tools take seconds to import.
 _EXPORTS = {
@@ -126,6 +127,7 @@ _EXPORTS = {
     "search._assign": ["assign"],
     "search._design": ["design"],
     "search._extend": ["extend"],
+    "search._select": ["select"],
     "search._frontier": ["FrontierPoint", "frontier"],
     "search._likeness.discriminant": ["discriminant"],
 }

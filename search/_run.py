@@ -124,7 +124,35 @@ class Strategy:
     columns: Sequence[Callable[["Run"], None]] = ()
 
 
-class Run:
+class Reporter:
+    """A search that tells its caller how it stands, and stops when the time is up."""
+
+    budget: Budget
+    bound: Bound
+
+    @property
+    def row_distance(self) -> int:
+        raise NotImplementedError
+
+    def report(self, stage: str, fraction: float) -> bool:
+        """Tell the caller where we are, and return whether there is time to go on."""
+        if self.budget.progress is not None:
+            update = Progress(stage, min(1.0, fraction), self.row_distance, self.bound.value)
+            self.budget.progress(update)
+        return self.budget.has_time()
+
+    def chunks(self, stage: str, work: int, size: int = _CHUNK) -> Iterator[int]:
+        """Split work into pieces that do not hold up Ctrl-C, and yield them while time lasts."""
+        for spent in range(0, work, size):
+            if not self.report(stage, spent / work):
+                return
+            yield min(size, work - spent)
+
+    def relay(self, update: Progress) -> None:
+        self.report(update.stage, update.fraction)
+
+
+class Run(Reporter):
     """Follows the first of the strategies that serves a request of a known length.
 
     A run with a `goal` is a trial: it asks only whether that row distance can be reached.
@@ -156,11 +184,8 @@ class Run:
     ) -> "Run":
         """Return a run for a code that this one builds on. Its distances are not reported."""
         effort = self.budget.effort if effort is None else effort
-        budget = replace(self.budget, effort=effort, progress=self._relay)
+        budget = replace(self.budget, effort=effort, progress=self.relay)
         return Run(request, budget, self._strategies, goal)
-
-    def _relay(self, update: Progress) -> None:
-        self.report(update.stage, update.fraction)
 
     def raise_rows(self) -> None:
         for stage in self._strategy().rows:
@@ -253,20 +278,6 @@ class Run:
         """Offer a candidate, and keep it for searches to start from even if it is refused."""
         self.offer(candidate)
         self.starts.append(candidate)
-
-    def report(self, stage: str, fraction: float) -> bool:
-        """Tell the caller where we are, and return whether there is time to go on."""
-        if self.budget.progress is not None:
-            update = Progress(stage, min(1.0, fraction), self.row_distance, self.bound.value)
-            self.budget.progress(update)
-        return self.budget.has_time()
-
-    def chunks(self, stage: str, work: int, size: int = _CHUNK) -> Iterator[int]:
-        """Split work into pieces that do not hold up Ctrl-C, and yield them while time lasts."""
-        for spent in range(0, work, size):
-            if not self.report(stage, spent / work):
-                return
-            yield min(size, work - spent)
 
     @contextmanager
     def interruptible(self) -> Iterator[None]:

@@ -3,15 +3,12 @@
 import subprocess
 import sys
 
-import pytest
-
 
 def run_python(code):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.xfail(reason="the arrangement of blocks is still a kernel")
 def test_small_codebooks_and_the_catalogue_need_only_numpy():
     run_python("""
 import sys, codebooks as cb

@@ -4,14 +4,14 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from ortools.sat.python import cp_model
 
-from codebooks.search._run import Run
+from codebooks.search._run import Reporter
 
 SOLVED = (cp_model.OPTIMAL, cp_model.FEASIBLE)
 
 
 def solve(
     model: cp_model.CpModel,
-    run: Run,
+    run: Reporter,
     seconds: float,
     stage: str,
     fraction: float,

@@ -1,0 +1,1 @@
+"""Choose some of the rows, or some of the columns, of a given codebook."""
