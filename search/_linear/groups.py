@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from codebooks._distance.transform import span
 from codebooks._generators.algebra import cyclic
@@ -163,6 +162,12 @@ def _random_shift(
             return blocks, length * repeats * twist
 
 
+def _block_diagonal(blocks: list[Array]) -> Array:
+    ends = np.cumsum([len(block) for block in blocks])
+    margins = [(end - len(block), ends[-1] - end) for block, end in zip(blocks, ends, strict=True)]
+    return np.vstack([np.pad(b, ((0, 0), m)) for b, m in zip(blocks, margins, strict=True)])
+
+
 def _normalising(
     space: ProjectiveSpace, shift: Array, period: int, wanted: int, rng: np.random.Generator
 ) -> list[Array]:
@@ -199,7 +204,7 @@ def _shear(
 
     The conjugates commute, and span a module that a small factor of x^period - 1 annihilates.
     """
-    arithmetic, m, shift = space.field, space.dimension, block_diag(*blocks)
+    arithmetic, m, shift = space.field, space.dimension, _block_diagonal(blocks)
     split = sum(map(len, blocks[: rng.integers(1, len(blocks))]))
     coprime = period // math.gcd(period, arithmetic.prime**period)
     small = [f for f in cyclic.constacyclic_factors(space.order, coprime, 1, period) if len(f) <= 7]
@@ -229,7 +234,7 @@ def random_group(
         if least_order <= 64 * math.prod(extensions):
             break
     blocks, period = _random_shift(space, max(2, least_order / math.prod(extensions)), style, rng)
-    shift = block_diag(*blocks)
+    shift = _block_diagonal(blocks)
     maps = [_both_maps(space, shift)]
     if style.shear_share and len(blocks) > 1 and rng.random() < style.shear_share:
         maps += [_shear(space, blocks, period, rng) for _ in extensions]

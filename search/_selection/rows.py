@@ -31,12 +31,13 @@ class RowSearch:
 
     def __init__(self, selection: Selection) -> None:
         self._selection, self._rng, pool = selection, selection.budget.rng, selection.pool
-        words = Packed.of(pool.matrix, pool.kind).words.reshape(-1, pool.n_classes)
+        packed = Packed.of(pool.matrix, pool.kind)
+        words = packed.words.reshape(-1, pool.n_classes)
         order = np.lexsort(words)
         is_first = np.append(True, (words[:, order[1:]] != words[:, order[:-1]]).any(axis=0))
         self.rows = np.sort(order[is_first])
         self._entries = pool.matrix[self.rows]
-        self._packed = Packed.of(self._entries, pool.kind)
+        self._packed = Packed(packed.words.take(self.rows, axis=2), packed.metric, pool.length)
 
     def most_rows(self, distance: int) -> None:
         selection = self._selection
