@@ -58,7 +58,7 @@ def even_cosets(
 
 def _complement_in(basis: Array, part: Array) -> Array | None:
     """Return rows that span the code together with `part`, unless that lies outside the code."""
-    pivots = echelon_form(field(2), np.vstack([part, basis]).T).argmax(axis=1)
+    pivots = echelon_form(field(2), np.vstack([part, basis]).T, is_rare=True).argmax(axis=1)
     return basis[pivots[len(part) :] - len(part)] if len(pivots) == len(basis) else None
 
 
