@@ -31,7 +31,7 @@ _RIGIDITY_WORK = 2**25
 # A `SignWalk` prices every flip at every step, which pays only for so many rows or columns.
 _MOST_LINES = 128
 _MOST_SYMMETRIC_LINES = 512  # rows and columns together
-# Symmetric walks whose least cost is higher get less of their allowance, in proportion.
+# Walks that know their least cost get less of their allowance if it is higher, in proportion.
 _PROMISING_COST = 6
 _HOPELESS_COST = 80
 
@@ -102,7 +102,7 @@ class Tabu:
             for walk in self._walks:
                 if walk.is_done:
                     return walk
-            cost = min(walk.cost if isinstance(walk, Restarts) else 0 for walk in self._walks)
+            cost = min(getattr(walk, "cost", 0) for walk in self._walks)
             if (self._spent - before) * min(cost, _HOPELESS_COST) > self._work * _PROMISING_COST:
                 break
         return None
