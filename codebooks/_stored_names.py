@@ -69,13 +69,11 @@ class Fields:
 
 
 def upgraded_diagnosis(state: dict[str, Any]) -> dict[str, Any]:
-    if evidence := state.pop("_evidence", None):
-        together = evidence.together
-        state["length_errors"] = {}
-        state["_decisions"] = evidence.rows, evidence.decoded
-        state["_wrong_counts"] = together.counts, together.independent_counts
-        state["_correlations"] = together.correlations
-    return state
+    if not isinstance(old := state["_evidence"], Fields):
+        return state
+    fields = vars(old) | vars(vars(old)["together"])
+    names = ("rows", "decoded", "counts", "independent_counts", "correlations")
+    return state | {"_evidence": {name: fields[name] for name in names}, "length_errors": {}}
 
 
 class _StandIns:

@@ -101,7 +101,7 @@ def _draw_lengths(axes: Axes, report: Diagnosis) -> None:
 
 
 def _draw_correlations(axes: Axes, report: Diagnosis) -> None:
-    shown, edge = report._correlations.copy(), report.codebook.length - 0.5
+    shown, edge = report._evidence["correlations"].copy(), report.codebook.length - 0.5
     np.fill_diagonal(shown, np.nan)
     largest = max(0.5, float(np.nan_to_num(np.abs(shown)).max()))
     image = axes.imshow(
@@ -127,7 +127,7 @@ def _draw_pairs(axes: Axes, report: Diagnosis) -> None:
 
 
 def _draw_wrong_learners(axes: Axes, report: Diagnosis) -> None:
-    observed, independent = report._wrong_counts
+    observed, independent = report._evidence["counts"], report._evidence["independent_counts"]
     for counts, name, variance, style in (
         (observed, "observed", report.wrong_variance, {"color": PALE, "fill": True}),
         (independent, "if independent", report.independent_variance, {"ec": DARK}),

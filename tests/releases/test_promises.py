@@ -136,6 +136,8 @@ def test_a_pickled_diagnosis_is_whole(folder):
     assert expected(folder)["diagnosis"].items() <= now.items()
     assert report.confusion_matrix().sum() == 72
     assert "error" in str(report)
+    assert b"codebooks." not in pickle.dumps(report)
+    assert cb.plot_diagnosis(report).axes
 
 
 def test_a_pickle_opens_before_anything_is_imported(release):

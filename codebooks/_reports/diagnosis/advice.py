@@ -44,7 +44,7 @@ def _on_scale(report: Diagnosis, scores: Scores, scale: str) -> Iterator[str]:
     if scores.reading == "probability" and scale == "auto":
         yield "The scores are probabilities. Tell decode so, with scale='probability'."
     elif scores.reading == "margin" and scores.largest < 10:
-        targets = book.matrix[report._decisions[0]]
+        targets = book.matrix[report._evidence["rows"]]
         low, high = (scores.values[targets == side] for side in (-1, 1))
         if len(low) and len(high) and -0.05 < low.mean() < 0.45 and 0.55 < high.mean() < 1.05:
             yield (

@@ -94,6 +94,7 @@ def diagnose(
     errors = {name: float(np.mean(chosen != rows)) for name, chosen in by_decoder.items()}
     decoded = by_decoder[DEFAULT] if given is None else given
     n_errors = int(np.count_nonzero(decoded != rows))
+    together["_evidence"] |= {"rows": rows, "decoded": decoded}
 
     length_errors = {}
     if len(rows) >= FOLDS and (learn or lengths.is_quick(book)):
@@ -113,7 +114,6 @@ def diagnose(
         **measure_classes(book, rows, decoded),
         advice=[],
         codebook=book,
-        _decisions=(rows, decoded),
     )
     better = decoders.clearly_better(by_decoder, decoded, rows)
     return replace(report, advice=advise(report, better, checked, scale))

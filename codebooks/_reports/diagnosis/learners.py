@@ -121,8 +121,11 @@ def measure_together(
         "mean_correlation": mean_correlation,
         "correlated_columns": pairs,
         "independent_error": float(np.mean(decoded != rows)),
-        "_correlations": correlations,
-        "_wrong_counts": (np.bincount(wrong.sum(axis=1)), np.bincount(simulated.sum(axis=1))),
+        "_evidence": {
+            "counts": np.bincount(wrong.sum(axis=1)),
+            "independent_counts": np.bincount(simulated.sum(axis=1)),
+            "correlations": correlations,
+        },
     }
 
 

@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from html import escape
 from typing import Any, NamedTuple
 
@@ -137,13 +137,9 @@ class Diagnosis:
     bound: float
     advice: list[str]
     codebook: Codebook = field(compare=False)
+    # Each sample's true and given row, how the learners' errors fell, and their correlations.
+    _evidence: dict[str, Array] = field(compare=False)
     length_errors: dict[int, float] = field(default_factory=dict)
-    _: KW_ONLY
-    # Each sample's true and given row; the samples by their number of wrong learners, as observed
-    # and if independent; and the correlations between the learners' errors.
-    _decisions: tuple[Array, Array] = field(compare=False)
-    _wrong_counts: tuple[Array, Array] = field(compare=False)
-    _correlations: Array = field(compare=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(upgraded_diagnosis(state))
@@ -164,7 +160,7 @@ class Diagnosis:
                 f"the confusion matrix of {count:,} classes passes the limit of {MAX_ENTRIES:,} "
                 "entries: use confused_pairs"
             )
-        rows, decoded = self._decisions
+        rows, decoded = self._evidence["rows"], self._evidence["decoded"]
         return np.bincount(rows * count + decoded, minlength=count**2).reshape(count, count)
 
     def to_dict(self) -> dict[str, Any]:
