@@ -46,6 +46,7 @@ class Input:
     def codebook(self, source: str, quiet: bool) -> Codebook:
         """Read a codebook, and say how, unless it is all laid out as we write it."""
         book, reading = load_reading(_file(source), ReadOptions(**asdict(self)))
+        self._learners = reading.learners
         is_plain = reading.is_ours and not reading.ignored and not reading.origin
         _say_how(source, reading.account(), quiet or is_plain)
         return book
@@ -53,7 +54,10 @@ class Input:
     def scores(
         self, source: str, book: Codebook, truth: str | None, quiet: bool, allow_new: bool = False
     ) -> tuple[Array, list[Any]]:
-        values, y, account = read_scores(_file(source), book, truth, self.encoding, allow_new)
+        """Read the scores of the codebook that was read last."""
+        values, y, account = read_scores(
+            _file(source), book, self._learners, truth, self.encoding, allow_new
+        )
         _say_how(source, account, quiet)
         return values, y
 

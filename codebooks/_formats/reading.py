@@ -30,6 +30,7 @@ class Reading:
     ignored: list[str] = field(default_factory=list)
     lines: Sequence[int] = ()  # of a table's rows
     columns: Sequence[int] = ()  # of a table's entries
+    learners: Sequence[str] = ()  # their names in the file
     is_typed: bool = False  # a person may have written it, and nothing says that it is q-ary
     is_ours: bool = False  # `save` wrote it, so nothing was guessed
     symbols: str = ""  # the letters that 0, 1, 2, ... stand for
@@ -121,7 +122,9 @@ def _check_symbols(reading: Reading, options: ReadOptions) -> None:
             f"{option(positions=True)} or {option(kind='q-ary')}"
         )
     # No code needs more symbols than it has classes.
-    wrong, reason = matrix >= max(*matrix.shape, MAX_NARROW_ALPHABET), "is a very large symbol"
+    could_be_words = matrix.shape[1] == 1 and matrix.min() > 9 and bool(reading.columns)
+    limit = 10 if could_be_words else max(*matrix.shape, MAX_NARROW_ALPHABET)
+    wrong, reason = matrix >= limit, "is a very large symbol"
     if not wrong.any():
         wrong, reason = matrix > 1, "stands among 0s and 1s"
         spread = min(np.count_nonzero(wrong.any(axis)) for axis in (0, 1))
@@ -129,6 +132,8 @@ def _check_symbols(reading: Reading, options: ReadOptions) -> None:
         if not (options.kind or is_confined or 20 * np.count_nonzero(wrong) < wrong.size):
             return
     advice, sound = _FOR_SYMBOLS, np.flatnonzero(~wrong.any(axis=0))
+    if could_be_words:
+        advice += f", or {option(column=reading.columns[0] + 1)} for words"
     # An odd column at either end may be no part of the code.
     if len(set(reading.columns)) > len(sound) > 1 and np.ptp(sound) < len(sound):
         span = f"{reading.columns[sound[0]] + 1}:{reading.columns[sound[-1]] + 1}"

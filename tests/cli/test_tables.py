@@ -32,7 +32,7 @@ def read_square(path, count=4):
 
 
 def read_scores(path, book, truth=None):
-    return score_files.read_scores(path, book, truth, None)[:2]
+    return score_files.read_scores(path, book, truth=truth)[:2]
 
 
 def read_hierarchy(path):

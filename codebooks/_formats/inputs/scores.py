@@ -1,7 +1,7 @@
 """Read a table with a row for each sample: the learners' scores, and the true class."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from codebooks._checks.labels import listed
 from codebooks._codebook.codebook import Codebook
@@ -12,7 +12,7 @@ from codebooks._formats.labels import labels_from_cells
 from codebooks._formats.options import FileFormatError, parsing
 from codebooks._formats.reading import Reading
 from codebooks._formats.tables.body import fault, read_block
-from codebooks._formats.tables.cells import Line, number_in
+from codebooks._formats.tables.cells import Line, number_in, plain
 from codebooks._formats.tables.codebook import account_for
 from codebooks._formats.tables.columns import Column, stands_out
 from codebooks._formats.tables.headings import Heading, is_learner
@@ -23,9 +23,17 @@ _NO_SCORES = (Heading.LABEL, Heading.ID, Heading.TRUTH, Heading.PREDICTION)
 
 
 def read_scores(
-    file: File, book: Codebook, truth: str | None, encoding: str | None, allow_new: bool = False
+    file: File,
+    book: Codebook,
+    learners: Sequence[str] = (),
+    truth: str | None = None,
+    encoding: str | None = None,
+    allow_new: bool = False,
 ) -> tuple[Array, list[Hashable], str]:
-    """Return the scores in the learners' order, the true classes, and how they were read."""
+    """Return the scores in the learners' order, the true classes, and how they were read.
+
+    `learners` are the names that the codebook's file gave them.
+    """
     known = {_key(label): label for label in book.classes} | {str(c): c for c in book.classes}
     with opened_numbers(file, encoding) as (contents, origin):
         if isinstance(contents, list):
@@ -35,8 +43,12 @@ def read_scores(
             texts = (",".join(map(repr, row)) for row in matrix[:300].tolist())
             lines = [Line(number, text) for number, text in enumerate(texts, 1)]
             table = find_table(lines, REAL_NUMBERS, separator=",")
-        at = table.position(truth) if truth else _truth(table.columns, {} if allow_new else known)
-        used = _learners([column for column in table.columns if column.at != at], book)
+        named = {plain(column.heading): column for column in table.columns if column.heading}
+        ours = [named.get(plain(name)) for name in learners]
+        ours = ours if None not in ours and len({*ours}) == book.length else []
+        others = [column for column in table.columns if column not in ours]
+        at = table.position(truth) if truth else _truth(others, {} if allow_new else known)
+        used = [c.at for c in ours if c] or _learners([c for c in others if c.at != at], book)
         if matrix is None:
             values, cells = read_block(table, used, at)
         else:

@@ -6,6 +6,7 @@ import functools
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,7 +63,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 def number_lines(whole: str) -> Iterator[Line]:
     """Number the lines, and join those that a quoted cell runs across."""
-    numbered = enumerate(map(re.Match.group, _LINE.finditer(whole)), 1)
+    is_simple = '"' not in whole and whole.count("\r") == whole.count("\r\n")
+    numbered = enumerate(whole.split("\n") if is_simple else _LINE.findall(whole), 1)
     for number, text in numbered:
         if len(text) > _LONGEST:
             raise FileFormatError(f"line {number} is past the limit of {_LONGEST:,} characters")
@@ -111,7 +113,7 @@ def quote(text: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def plain(cell: str) -> str:
     """Strip what typing, typesetting and Markdown add to a number or a heading."""
-    return cell.strip().strip("'*`").translate(_DASHES).casefold()
+    return unicodedata.normalize("NFKC", cell).strip().strip("'*`").translate(_DASHES).casefold()
 
 
 @functools.lru_cache(maxsize=4096)

@@ -2,22 +2,22 @@
 
 import re
 import statistics
-from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 
 import numpy as np
 
 from codebooks._formats.labels import CORNERS, labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions, option
-from codebooks._formats.reading import Reading, check_shape, matrix_of
-from codebooks._formats.tables.body import cells_of, fault, narrowed, read_block, values_of
+from codebooks._formats.reading import Reading, check_shape
+from codebooks._formats.tables.body import fault, read_block, read_lists, read_words
 from codebooks._formats.tables.cells import Line, plain, split, symbols_in, trimmed
 from codebooks._formats.tables.columns import Column
 from codebooks._formats.tables.headings import Heading, is_learner, meaning_of
 from codebooks._formats.tables.layouts import Layout, find_labels, find_layout
 from codebooks._formats.tables.table import Table, find_table, spans
 from codebooks._formats.text_writers import WORDS_HEADING, declared_classes, learner_names
-from codebooks._types import Array, Labels
+from codebooks._types import Labels
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+?[1-9]\d+")
 
@@ -39,7 +39,7 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
     reading.is_ours = bool(separator)
     learners = names if options.transpose else [column.heading for column in layout.columns]
     is_q_ary = declared or reading.symbols or plain(learners[0]) == "q0"
-    reading.is_typed = not is_q_ary
+    reading.learners, reading.is_typed = learners, not is_q_ary
 
     if declared is not None:
         reading.classes, reading.labels_from = declared, "line 1"
@@ -98,52 +98,34 @@ def _check_not_rounded(table: Table, columns: list[Column]) -> None:
 def _read_entries(
     table: Table, layout: Layout, label: int | None, options: ReadOptions
 ) -> tuple[Reading, list[str]]:
-    columns, lines = layout.positions, [line.number for line in table.rows]
-    is_lettered = table.pattern.dialect.has_bases
-    if layout.are_words or options.positions:
-        is_lettered = bool(layout.columns[0].words) and layout.columns[0].sort_of_word == "letters"
-        matrix, names, columns = _read_words(table, layout, label, is_lettered, options)
+    columns, first, dialect = layout.positions, layout.columns[0], table.pattern.dialect
+    is_lettered = dialect.has_bases
+    if options.positions:
+        (matrix, names), columns = read_lists(table, columns, label), []
+    elif layout.are_words:
+        is_lettered = bool(first.words) and first.sort_of_word == "letters"
+        codes = {c.lower(): ord(c) for c in (ascii_uppercase if options.column else "ACGTU")}
+        lengths = {column.at: _usual_length(column) for column in layout.columns}
+        columns = [at for at, length in lengths.items() for _ in range(length)]
+        check_shape((len(table.rows), len(columns)), options)
+        matrix, names = read_words(
+            table, lengths, label, codes.get if is_lettered else dialect.entry
+        )
     else:
-        check_shape((len(lines), len(columns)), options)
+        check_shape((len(table.rows), len(columns)), options)
         matrix, names = read_block(table, columns, label)
-    noun = "words" if layout.are_words else "entries"
-    reading = Reading(matrix, entries_from=noun, lines=lines, columns=columns)
+    reading = Reading(matrix, entries_from="words" if layout.are_words else "entries")
+    reading.lines, reading.columns = [line.number for line in table.rows], columns
     if is_lettered:
-        letters = "".join(map(chr, np.unique(matrix)))
+        letters = "".join(map(chr, np.flatnonzero(np.bincount(matrix.ravel()))))
         # DNA has four letters, whichever of them a file uses.
         reading.symbols = next(abc for abc in ("ACGT", "ACGU", letters) if {*letters} <= {*abc})
         reading.matrix = np.searchsorted(list(map(ord, reading.symbols)), matrix)
     return reading, names
 
 
-def _read_words(
-    table: Table, layout: Layout, label: int | None, is_lettered: bool, options: ReadOptions
-) -> tuple[Array, list[str], list[int]]:
-    """Return the symbols of each row's words, the labels, and the column of each symbol."""
-    letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ" if options.column else "ACGTU"
-    codes = {letter.lower(): ord(letter) for letter in letters}
-    read = codes.get if is_lettered else table.pattern.dialect.entry
-    lengths = {c.at: _usual_length(c.words or c.cells) for c in layout.columns}
-    columns = [at for at, length in lengths.items() for _ in range(length)]
-    check_shape((len(table.rows), len(columns)), options)
-    rows, names = [], []
-    for line in table.rows:
-        cells, row = cells_of(table, line, layout.positions, 0), []
-        for at, length in lengths.items():
-            word = (
-                symbols_in(cells[at]) if layout.are_words else cells[at : at + 1] * bool(cells[at])
-            )
-            row += values_of(word, read, line, [at] * len(word))
-            if len(word) != length and not options.positions:
-                cause = " (a spreadsheet drops leading zeros)" * cells[at].isdecimal()
-                raise fault(line, at, f"this word has {len(word)} symbols, not {length}{cause}")
-        rows.append(np.array(row, np.float32))
-        names.append(cells[label or 0])
-    return narrowed(matrix_of(rows, options)), names, columns
-
-
-def _usual_length(words: Sequence[str]) -> int:
-    lengths = [len(symbols_in(word)) for word in words]
+def _usual_length(column: Column) -> int:
+    lengths = [len(symbols_in(word)) for word in column.words or column.cells]
     return max(statistics.multimode(lengths)) or 1
 
 

@@ -22,7 +22,7 @@ class Column:
         self.numbers = [value for value in values if value is not None and math.isfinite(value)]
         self.is_numeric = len(self.numbers) >= values.count(None)
         self.is_whole = not any(number % 1 for number in self.numbers)
-        self.is_distinct = len(set(cells) - {""}) == len(cells)
+        self.is_distinct = len(set(cells) - {""}) == len(cells) > 1
         self.largest = max(self.numbers, default=0)
 
     @cached_property
@@ -62,9 +62,13 @@ class Column:
 
     @property
     def is_counter(self) -> bool:
-        """Whether its first cells count up by one, as row numbers do."""
+        """Whether its first cells count up by one."""
         steps = itertools.pairwise(number_in(cell) or 0 for cell in self.cells[:4])
         return self.is_distinct and all(later == earlier + 1 for earlier, later in steps)
+
+    @property
+    def numbers_rows(self) -> bool:
+        return self.is_counter and self.cells[0] in ("0", "1")
 
 
 def stands_out(names: Collection[float], entries: Collection[float]) -> bool:

@@ -7,6 +7,7 @@ import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from codebooks._formats.options import FileFormatError, ReadOptions, option
@@ -85,6 +86,12 @@ class Pattern:
     def reach(self) -> int:
         """The number of columns up to the last that could hold entries."""
         return 1 + max(place.column for place in self.usual)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The cells of those lines that are labels or remarks."""
+        dialect, cells = self.dialect, {cell for row in self.rows for cell in row if cell}
+        return [c for c in cells if dialect.entry(c) is None and not dialect.word_length(c)]
 
     def fits(self, line: Line) -> bool:
         """Whether a line has more than half of a codeword in the usual place."""

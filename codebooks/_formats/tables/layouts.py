@@ -40,6 +40,16 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
         for layout in layouts
         if _may_drop_words(layout, words, table) and _may_drop_numbers(layout, roles, words, table)
     ]
+    if not complete and layouts and not words:
+        # Text that repeats among the entries is a bad cell, which reading will report.
+        span = range(layouts[0].columns[0].at, layouts[-1].columns[-1].at + 1)
+        among = [column for column in table.columns if column.at in span]
+        if any(column.is_text and not column.is_distinct for column in among):
+            return Layout(among)
+    if not complete:
+        layouts += [
+            Layout([c], are_words=True) for c in table.columns if c.words and c not in words
+        ]
     if len(complete) != 1:
         raise _choice(table, complete or layouts, "it is not clear where the code is")
     if not any((last := complete[0].columns[-1]).cells):
@@ -65,9 +75,7 @@ def find_labels(table: Table, layout: Layout, options: ReadOptions) -> int | Non
     texts = [c for c in unlisted if c.is_text and 2 * len({*c.cells}) > len(c.cells)]
     # Labels that repeat are an error, which only the first column is taken to show.
     leading = [c for c in unlisted if c is first and (c.is_distinct or c.is_text)]
-    before = [c for c in texts if c.at < min(code)] or [
-        c for c in leading if not (c.is_counter and c.cells[0] in ("0", "1"))
-    ]
+    before = [c for c in texts if c.at < min(code)] or [c for c in leading if not c.numbers_rows]
     after = [c for c in texts if c.at > min(code) and c.is_distinct and not c.words]
     if before and after and not options.labels:
         one, other = before[0].at, after[0].at
@@ -104,9 +112,12 @@ def _word_columns(table: Table, roles: dict[Column, Role], options: ReadOptions)
             is_text = column.sort_of_word == "letters" and len(column.words) < len(column.cells)
             if options.labels or is_text or column.is_counter:
                 return False
-        # Beside other entries, 12 is a symbol.
-        is_symbols = column.at in entries and entries & {column.at - 1, column.at + 1}
-        return not is_symbols
+        if column not in roles:
+            return True
+        # Beside other entries, 12 is a symbol. Without a heading, so is 123.
+        is_among = roles[column] is not Role.ASIDE and entries & {column.at - 1, column.at + 1}
+        is_long = len(column.words[0]) > 3 and (not options.kind or column.words == [*column.cells])
+        return not is_among and bool(column.heading or is_long)
 
     return [column for column in table.columns if column.words and could_hold_words(column)]
 
@@ -161,12 +172,14 @@ def _may_drop_numbers(
         # One column is more likely lanes or flags, beside words that were not recognised.
         is_code = layout.columns[1:] or len(table.columns) < 3 or is_learner(code.heading)
         return bool(is_code) and not rivals
+    if not code.is_surely_words:  # they could be ids or symbols themselves
+        return not any(c.numbers and not c.meaning and c is not table.columns[0] for c in outside)
     rivals = [c for c in rivals if c.is_whole and c.largest < MAX_NARROW_ALPHABET]
     # A flag or two cannot tell the rows apart, whereas a code does.
     rows = set(zip(*(rival.cells for rival in rivals), strict=True))
     are_flags = len(rivals) < 3 and len(rows) < len(code.cells)
     may_be_cut = " " in code.words[0] and not table.header  # as in a,0 1 1,0
-    return not rivals or (are_flags and code.is_surely_words and not may_be_cut)
+    return not rivals or (are_flags and not may_be_cut)
 
 
 def _choice(table: Table, layouts: list[Layout], doubt: str) -> FileFormatError:

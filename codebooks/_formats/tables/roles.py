@@ -22,8 +22,10 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
     first = table.columns[0]
     numeric = [c for c in table.columns if c.is_numeric and not c.is_surely_words]
     meanings = {c: c.meaning if c is first or not options.transpose else None for c in numeric}
+    is_short = False  # a header that is one cell short may as well be a title
     if table.header and not first.heading:
         meanings[first] = Heading.ID
+        is_short = any(table.pattern.dialect.cells(table.header.text)[: first.at + 1])
     unlisted = [column for column in numeric if column.numbers and not meanings[column]]
     foreign = _ids_and_measurements(unlisted, len(table.rows), options)
     inner = [column for column in unlisted if column not in foreign and column is not first]
@@ -41,9 +43,15 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
         others = {number for other in shown if other is not column for number in other.numbers}
         if column in foreign:
             return Role.ASIDE
+        if column is first and is_short and first.numbers and not first.numbers_rows:
+            return Role.ASIDE if stands_out(first.numbers, others) else Role.EITHER
         return (
             _by_heading(column, meanings[column], others, options)
-            or (column is first and _as_first(column, others, has_text, options))
+            or (
+                column is first
+                and table.columns[1:]
+                and _as_first(column, others, has_text, options)
+            )
             or _by_numbers(column, others, options)
         )
 
@@ -57,10 +65,11 @@ def _ids_and_measurements(columns: list[Column], n_rows: int, options: ReadOptio
     fractions = {c for c in columns if 2 * sum(n % 1 > 0 for n in c.numbers) > len(c.numbers)}
     if 2 * len(fractions) > len(columns):
         return set()  # a real-valued matrix, which is refused with advice
-    if options.positions or options.kind == "q-ary":
+    if options.positions:
         return fractions
     usual = max(1, statistics.median_low(column.largest for column in columns))
-    least = min(9 * usual, max(n_rows, MAX_NARROW_ALPHABET))
+    limits = 9 * usual, max(n_rows, MAX_NARROW_ALPHABET)
+    least = max(limits) if options.kind == "q-ary" else min(limits)
     return fractions | {c for c in columns if c.is_distinct and min(c.numbers) > least}
 
 

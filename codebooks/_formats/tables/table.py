@@ -11,12 +11,12 @@ from codebooks._formats.options import FileFormatError, ReadOptions
 from codebooks._formats.tables.cells import Line, number_in, plain, trimmed
 from codebooks._formats.tables.columns import Column
 from codebooks._formats.tables.dialect import Pattern, find_pattern
-from codebooks._formats.tables.headings import Heading, meaning_of
-from codebooks._formats.tables.rows import are_totals, end_of_rows, heads, is_comment, start_of_rows
+from codebooks._formats.tables.header import find_header, heading_cells, is_as_wide
+from codebooks._formats.tables.rows import are_totals, end_of_rows, is_comment
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 300, 200_000
 # An empty row, a code fence, or a rule under a header.
-_BLANK = re.compile(r'[\s,;|"\x1a]*+|```\w*|(?=[-=:|+\s]++\Z).*(==|:-|-:|--[\s|]+--).*|(\|-)++\|')
+_BLANK = re.compile(r'[\s,;|"\x1a]*+|```\w*|(?=[-=:|+\s]++\Z).*(==|:-|-:|--[\s|]++--).*|(\|-)++\|')
 _DASHES = re.compile(r"[\s|]*+(?:\+?--++\+?)++[\s|]*+")
 _SIGN_WORD = re.compile(r"\+[-+0]|[-+0]\+|-0\b|\b0-")
 _SECTION = re.compile(r'[\s,;|"]*+\[([A-Za-z]\w*)\][\s,;|"]*+')
@@ -59,13 +59,13 @@ def find_table(lines: list[Line], options: ReadOptions, separator: str | None = 
     every = content(lines)
     lines = _data_section(every)
     pattern = find_pattern(_sample(lines), options, separator)
-    comments = {line.number: line for line in lines if is_comment(line, pattern)}
-    lines = [line for line in lines if line.number not in comments]
+    comments = {x.number: x for x in lines if "#" in x.text and is_comment(x, pattern)}
+    lines = [line for line in lines if line.number not in comments] if comments else lines
     lines = lines[: end_of_rows(lines, pattern)]
     if separator and lines:
         header, start = (lines[0], 1) if options.header else (None, 0)
     else:
-        header, start = start_of_rows(lines, pattern, options)
+        header, start = find_header(lines, pattern, options)
     if not (rows := lines[start:]):
         raise FileFormatError("found no rows of entries")
     if are_totals(rows, pattern, is_ours=bool(separator)):
@@ -74,19 +74,22 @@ def find_table(lines: list[Line], options: ReadOptions, separator: str | None = 
         # numpy.savetxt writes a header as a comment.
         header = Line(rows[0].number - 1, comments[rows[0].number - 1].text[2:])
         is_full = len(pattern.dialect.cells(header.text)) == len(pattern.rows[-1])
-        header = header if is_full and heads(header, [], pattern) else None
-    read = {line.number for line in [*rows, header or rows[0]]}
-    ignored = [line.number for line in every if line.number not in read]
+        header = header if is_full and is_as_wide(header, pattern) else None
+    first, last = rows[0].number, rows[-1].number
+    unread = {*comments, *(number for number, _ in every if not first <= number <= last)}
+    ignored = sorted(unread - {header.number if header else 0})
     return Table(pattern, header, _headings(header, rows, pattern, options), rows, ignored)
 
 
 def content(lines: list[Line]) -> list[Line]:
     """Return the lines that hold something."""
-    lines = [line for line in lines if not _BLANK.fullmatch(line.text)]
+    lines = [x for x in lines if x.text[-1:].isdigit() or not _BLANK.fullmatch(x.text)]
     text = "\n".join(text for _, text in _sample(lines))
     # Among words of signs, ---- is one more. Otherwise it is a rule, as is the +---+ of a grid.
     if not _SIGN_WORD.search(text) or "+\n| " in text:
-        lines = [line for line in lines if not _DASHES.fullmatch(line.text)]
+        lines = [
+            line for line in lines if "--" not in line.text or not _DASHES.fullmatch(line.text)
+        ]
     if not lines:
         raise FileFormatError("the file is empty")
     return lines
@@ -110,7 +113,8 @@ def _sample(lines: list[Line]) -> list[Line]:
 
 def _data_section(lines: list[Line]) -> list[Line]:
     """Cut a sequencer's sample sheet down to its samples."""
-    names = {at: found[1] for at, x in enumerate(lines) if (found := _SECTION.fullmatch(x.text))}
+    bracketed = ((at, _SECTION.fullmatch(x.text)) for at, x in enumerate(lines) if "[" in x.text)
+    names = {at: found[1] for at, found in bracketed if found}
     for start, end in itertools.pairwise([*names, len(lines)]):
         if names[start].lower() in ("data", "bclconvert_data"):
             return lines[start + 1 : end]
@@ -121,21 +125,9 @@ def _headings(
     header: Line | None, rows: list[Line], pattern: Pattern, options: ReadOptions
 ) -> list[str]:
     """Return a heading for each column of the table, which also settles its width."""
-    padded = [pattern.dialect.cells(text) for _, text in _sample(rows)]
-    body = list(map(trimmed, padded))
+    body = [trimmed(pattern.dialect.cells(text)) for _, text in _sample(rows)]
     usual, widest = statistics.median_high(map(len, body)), max(map(len, body))
-    cells = pattern.dialect.cells(header.text) if header else []
-    names = trimmed(cells)
-    if header and names and body[0]:
-        # R and pandas print no heading over the row names.
-        has_corner = meaning_of(cells[0]) is Heading.LABEL and number_in(body[0][0]) is None
-        widths = [pattern.reach] if has_corner else [pattern.reach, min(widest, *map(len, padded))]
-        # Spaces cannot show that a remark is empty, but its heading stands over no entries.
-        has_remarks = widest > pattern.reach or header.text[0] == " "
-        if pattern.dialect.separator == " " and meaning_of(names[-1]) is Heading.REMARK:
-            widths += [pattern.reach + 1] * has_remarks
-        if len(cells) + 1 in widths:
-            names.insert(0, "")
+    names = heading_cells(header, rows[:100], pattern) if header else []
     # Past the usual row's end, text is a remark, but a number makes the row ragged.
     beyond = range(widest if options.positions else max(len(names), usual), widest)
     ragged = (at for at in beyond for row in body if number_in("".join(row[at:][:1])) is not None)
