@@ -110,7 +110,8 @@ def _check_entries(reading: Reading, options: ReadOptions) -> None:
         refuse(wrong, f"does not fit: entries are -1, 0 and +1, or symbols from 0; {_FOR_REALS}")
     if highest > 1 and reading.is_typed and options.kind != "q-ary":
         _check_symbols(reading, options)
-    refuse(matrix >= MAX_ALPHABET, f"is no symbol from 0 to {MAX_ALPHABET - 1}")
+    if highest >= MAX_ALPHABET:
+        refuse(matrix == highest, f"is no symbol from 0 to {MAX_ALPHABET - 1}")
 
 
 def _check_symbols(reading: Reading, options: ReadOptions) -> None:

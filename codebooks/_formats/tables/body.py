@@ -127,11 +127,27 @@ def _read_quickly(
     texts = [row[start] for row in rows if len(row) > start and row[start].strip()]
     if len(texts) < len(batch) or dialect.has_bases or dialect.joins or mark == ":":
         return None
-    has_reals = "".join(texts).encode().translate(None, b"0123456789+- ,;\t")
+    block = _numbers(texts, dialect.separator, len(table.headings) - start)
+    # A separator inside quotes would have left a quote among the numbers.
+    names = (row[label].strip() for row in rows)
+    return (
+        None
+        if block is None
+        else (block, [split(n, "\0")[0] if n[:1] == '"' else n for n in names])
+    )
+
+
+def _numbers(texts: list[str], mark: str, length: int) -> Array | None:
+    # Most files have one character for each entry, once -1 is spelled as the one before 0.
+    text = "\n".join([*texts, ""])
+    spelled = text.replace("-1", "/").encode()
+    if "/" not in text and spelled[1::2] == (mark * (length - 1) + "\n").encode() * len(texts):
+        block = np.frombuffer(spelled[::2], np.uint8).astype(np.int16) - ord("0")
+        if block.min() >= -1 and block.max() <= 9:
+            return block.reshape(len(texts), length)
     with contextlib.suppress(ValueError):
-        block = np.loadtxt(texts, float if has_reals else int, None, mark, ndmin=2)
-        if block.shape == (len(batch), len(table.headings) - start) and np.isfinite(block).all():
-            # A separator inside quotes would have left a quote among the numbers.
-            names = (row[label].strip() for row in rows)
-            return block, [split(name, "\0")[0] if name[:1] == '"' else name for name in names]
+        dtype = float if spelled.translate(None, b"0123456789+-/ ,;\t\n") else np.int16
+        block = np.loadtxt(texts, dtype, None, None if mark == " " else mark, ndmin=2)
+        if block.shape == (len(texts), length) and np.isfinite(block).all():
+            return block
     return None

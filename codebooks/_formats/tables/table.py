@@ -14,7 +14,7 @@ from codebooks._formats.tables.dialect import Pattern, find_pattern
 from codebooks._formats.tables.header import find_header, heading_cells, is_as_wide
 from codebooks._formats.tables.rows import are_totals, end_of_rows, is_comment
 
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 300, 200_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 40_000
 # An empty row, a code fence, or a rule under a header.
 _BLANK = re.compile(r'[\s,;|"\x1a]*+|```\w*|(?=[-=:|+\s]++\Z).*(==|:-|-:|--[\s|]++--).*|(\|-)++\|')
 _DASHES = re.compile(r"[\s|]*+(?:\+?--++\+?)++[\s|]*+")
