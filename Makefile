@@ -44,6 +44,7 @@ bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/decoding.py
 	$(BIN)/python benchmarks/first_run.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/loading.py
 	$(BIN)/python benchmarks/design.py
 	$(BIN)/python benchmarks/searches.py
 	$(BIN)/python benchmarks/classifier_cost.py

@@ -16,7 +16,7 @@ from codebooks._types import Classes, Labels, Seed
 from codebooks.search._driver import solve
 from codebooks.search._growth.extended_space import extended_space
 from codebooks.search._request import Likeness, Request
-from codebooks.search._run import Budget
+from codebooks.search._run import Budget, Interrupted
 
 
 def extend(
@@ -92,6 +92,9 @@ def extend(
     (4, 4)
     """
     book, columns = as_codebook(book), check_count("columns", columns, 0)
+    # The searches count symbols from 0, and a codebook that holds no 0 is not to gain one.
+    first = int(book.matrix.min()) if book.kind == "q-ary" and scores is None else 0
+    book = _renumbered(book, -first)
     added, labels = _new_classes(book, classes)
     budget = Budget.checked(effort, time_limit, seed, n_jobs, progress)
     is_guided = any(given is not None for given in (similarity, scores, y))
@@ -117,9 +120,20 @@ def extend(
             _refuse_constraints("similarity", {"weight": space.weight}, "it chooses the columns")
     likeness = Likeness.among(similarity=similarity)
     request = Request(space, labels=labels, likeness=likeness, base=book, method="extend")
-    grown = solve(request.with_length(book.length + columns), budget)
+    try:
+        grown = solve(request.with_length(book.length + columns), budget)
+    except Interrupted as interrupted:
+        raise Interrupted(_renumbered(interrupted.codebook, first)) from None
     _warn_if_panel_lost_distance(book, grown)
-    return grown
+    return _renumbered(grown, first)
+
+
+def _renumbered(book: Codebook, shift: int) -> Codebook:
+    """Add to every symbol. Two symbols that start at 0 are held as -1 and +1."""
+    if not shift:
+        return book
+    symbols = book.matrix.clip(0).astype(np.int16) + shift
+    return Codebook(symbols, book.classes if book.is_labelled else None, provenance=book.provenance)
 
 
 def _refuse_constraints(argument: str, constraints: dict[str, int], reason: str) -> None:

@@ -224,19 +224,25 @@ def test_long_work_shows_progress(capsys, monkeypatch, is_terminal, quiet):
     assert (output, "tabu, row distance 7 of at most 8" in errors) == ("", not quiet)
 
 
-def test_a_plain_terminal_and_no_heavy_imports(samples):
-    command = [sys.executable, "-X", "importtime", "-m", "codebooks", "audit"]
+@pytest.mark.parametrize(
+    "command",
+    ["audit figure1_spreadsheet.csv", "convert figure1_spreadsheet.csv", "bound 26 31", "generate hadamard 26"],
+)
+def test_a_plain_terminal_and_no_heavy_imports(samples, command):
     finished = subprocess.run(
-        [*command, samples / "figure1_spreadsheet.csv"],
+        [sys.executable, "-X", "importtime", "-m", "codebooks", *command.split()],
         env=os.environ | {"PYTHONIOENCODING": "ascii"},
+        cwd=samples,
         capture_output=True,
         text=True,
+        check=True,
     )
-    assert r"'\xc4pfel'" in finished.stdout
-    assert not re.findall(r"\| +(sklearn|ortools|galois|matplotlib|openpyxl)\n", finished.stderr)
+    assert (r"'\xc4pfel'" in finished.stdout) == command.startswith("audit")
+    heavy = "numba|scipy|sklearn|ortools|galois|matplotlib|openpyxl|rich"
+    assert not re.findall(rf"\| +({heavy})\n", finished.stderr)
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "formats.md", "trainers.md"])
+@pytest.mark.parametrize("page", ["files.md", "trainers.md"])
 def test_the_shell_blocks_of_the_manual(run, page):
     """Run each command in this process. In a console block, its output must be as shown."""
     blocks = re.findall(r"```(sh|console)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)

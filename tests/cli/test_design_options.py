@@ -139,3 +139,39 @@ def test_labels_are_found_under_a_heading_and_in_a_table(run, text):
 def test_a_comma_may_be_part_of_a_label(run):
     Path("names.txt").write_text("Smith, Ann\nJones, Bo\ntarget")
     assert made(run, "generate ordinal names.txt").classes == ("Smith, Ann", "Jones, Bo", "target")
+
+
+@pytest.mark.parametrize("stem", ["f", "score_"])
+def test_scores_are_matched_to_the_learners_by_name(run, stem):
+    book, y = cb.hadamard(12, 11), np.arange(120) % 12
+    cb.save(book, "book.csv")
+    frame = pd.DataFrame(3.0 * book.encode(y)).add_prefix(stem).sort_index(axis=1).assign(y=y)
+    frame.to_csv("sorted.csv")
+    _, output, errors = run("diagnose book.csv sorted.csv --json --no-learn")
+    assert (json.loads(output)["error"], "order of their names" in errors) == (0, True)
+    frame.drop(columns=f"{stem}10").to_csv("short.csv")
+    status, _, errors = run("diagnose book.csv short.csv")
+    assert (status, "f10" in errors) == (2, True)
+
+
+def test_scores_are_matched_to_the_names_in_the_codebook_s_file(run):
+    book, names = cb.hadamard(ANIMALS, 7), ["f6", "big", "f0", "tame", "label2", "true", "red"]
+    pd.DataFrame(book.matrix, ANIMALS, names).to_csv("book.csv")
+    pd.DataFrame(3.0 * book.matrix, ANIMALS, names).sort_index(axis=1).to_csv("scores.csv")
+    assert json.loads(run("diagnose book.csv scores.csv --json --no-learn")[1])["error"] == 0
+
+
+def test_a_design_in_letters(run):
+    words = run("design 16 4 --alphabet 4 --letters ACGT --bare --effort 0.05")[1].split()
+    assert (len(set(words)), set("".join(words))) == (16, set("ACGT"))
+    assert "takes 5 letters" in run("design 16 4 --alphabet 5 --letters ACGT")[2]
+
+
+@pytest.mark.usefixtures("files")
+def test_each_file_of_alike_classes_says_how_it_was_read(run):
+    for kind, name, account in [
+        ("embedding", "embedding.csv", "labels from column 1, entries from columns 2-4"),
+        ("similarity", "similarity.csv", "labels from column 1, values from columns 2-7"),
+        ("hierarchy", "hierarchy.json", "6 classes, such as 'cat' under 'a > fur'"),
+    ]:
+        assert run(f"design 6 7 --{kind} {name} --effort 0.05")[2].startswith(f"{name}: {account}")
