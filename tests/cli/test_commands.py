@@ -226,7 +226,12 @@ def test_long_work_shows_progress(capsys, monkeypatch, is_terminal, quiet):
 
 @pytest.mark.parametrize(
     "command",
-    ["audit figure1_spreadsheet.csv", "convert figure1_spreadsheet.csv", "bound 26 31", "generate hadamard 26"],
+    [
+        "audit figure1_spreadsheet.csv",
+        "convert figure1_spreadsheet.csv",
+        "bound 26 31",
+        "generate hadamard 26",
+    ],
 )
 def test_a_plain_terminal_and_no_heavy_imports(samples, command):
     finished = subprocess.run(

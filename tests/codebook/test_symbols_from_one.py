@@ -10,14 +10,27 @@ from sklearn.naive_bayes import GaussianNB
 
 import codebooks as cb
 
-FROM_ZERO = np.array([[0, 1, 2, 3, 0], [1, 0, 3, 2, 0], [2, 3, 0, 1, 1], [3, 2, 1, 0, 2], [0, 0, 0, 3, 3], [1, 1, 1, 1, 3]])
+FROM_ZERO = np.array(
+    [
+        [0, 1, 2, 3, 0],
+        [1, 0, 3, 2, 0],
+        [2, 3, 0, 1, 1],
+        [3, 2, 1, 0, 2],
+        [0, 0, 0, 3, 3],
+        [1, 1, 1, 1, 3],
+    ]
+)
 BOOK = cb.Codebook(FROM_ZERO + 1)
 
 
 def test_the_sample_has_no_fifth_channel(samples):
     book = cb.load(samples / "doubtful" / "channels_from_one.csv")
     report = cb.audit(book)
-    assert (book.alphabet, report.alphabet, report.row_bound) == (4, 4, cb.upper_bound(4, 4, 4).value)
+    assert (book.alphabet, report.alphabet, report.row_bound) == (
+        4,
+        4,
+        cb.upper_bound(4, 4, 4).value,
+    )
     grown = cb.extend(book, classes=list("abcdefgh"), effort=0.05)
     assert np.unique(grown.matrix).tolist() == [1, 2, 3, 4]
     assert grown.matrix[:4].tolist() == [[1, 2, 3, 4], [2, 1, 4, 3], [3, 4, 1, 2], [4, 3, 2, 1]]
@@ -29,7 +42,9 @@ def test_audit_and_extend_of_an_array(symbols):
     for figure in ("alphabet", "row_bound", "column_bound", "column_balance"):
         assert getattr(ours, figure) == getattr(theirs, figure)
     more = {"classes": 2, "columns": 1, "effort": 0.05}
-    assert cb.extend(symbols + 1, **more) == cb.Codebook(cb.extend(symbols, **more).matrix.clip(0) + 1)
+    assert cb.extend(symbols + 1, **more) == cb.Codebook(
+        cb.extend(symbols, **more).matrix.clip(0) + 1
+    )
 
 
 @pytest.mark.parametrize("format", ["csv", "txt", "json", "npy", "mat"])

@@ -51,7 +51,12 @@ ACCEPTED = {
         rows("{},{}", " "),
         rows("{},[{}]", ", "),
     ],
-    "Header": [PLAIN, rows("{},{}"), ",0,1,2,3\n" + rows("{},{}"), "V1 V2 V3 V4\n" + rows('"{}" {}', " ")],
+    "Header": [
+        PLAIN,
+        rows("{},{}"),
+        ",0,1,2,3\n" + rows("{},{}"),
+        "V1 V2 V3 V4\n" + rows('"{}" {}', " "),
+    ],
     "Labels": [rows("{1}"), rows("{1},{0}"), "plate,gene,w,x,y,z\n" + rows("P{0},{0},{1}")],
     "Ignored, and reported": [
         f"Our code\nversion,1\n{PLAIN}\nMade last week\n",
@@ -74,7 +79,9 @@ def test_the_accepted_table(row, text):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
+)
 def test_the_accepted_encodings_are_named(encoding, ending):
     book = cb.load(io.BytesIO(PLAIN.replace("b", "é").replace("\n", ending).encode(encoding)))
     assert book == cb.Codebook(BITS, list("aéc"))
@@ -90,7 +97,11 @@ def test_the_manual_lists_these_rows_and_every_heading():
 
 @pytest.mark.parametrize(
     ("name", "shape"),
-    [("last_learner_named", (4, 4)), ("last_learner_like_a_total", (4, 4)), ("label_with_hash", (4, 3))],
+    [
+        ("last_learner_named", (4, 4)),
+        ("last_learner_like_a_total", (4, 4)),
+        ("label_with_hash", (4, 3)),
+    ],
 )
 def test_samples_that_lose_nothing(samples, name, shape):
     assert cb.load(samples / "doubtful" / f"{name}.csv").matrix.shape == shape
@@ -152,7 +163,9 @@ def test_positions_that_are_wrong_or_in_no_order():
 
 
 @pytest.mark.parametrize("name", ["unused", "blanket", "control", "weight", "total", "note", "y"])
-@pytest.mark.parametrize("header", ["class,f0,f1,f2,{}", "class,{},f1,f2,f3", "class,big,{},red,hot"])
+@pytest.mark.parametrize(
+    "header", ["class,f0,f1,f2,{}", "class,{},f1,f2,f3", "class,big,{},red,hot"]
+)
 def test_a_learner_is_not_dropped_for_its_name(header, name):
     assert read(header.format(name) + "\n" + rows("{},{}")) == cb.Codebook(BITS, list("abc"))
 
