@@ -23,6 +23,7 @@ for _command in (
     design.design,
     make.generate,
     design.extend,
+    design.select,
     examine.audit,
     examine.diagnose,
     examine.bound,

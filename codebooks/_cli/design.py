@@ -22,6 +22,7 @@ from codebooks._cli.streams import (
     summary_of,
 )
 from codebooks._codebook.codebook import Codebook
+from codebooks._types import Labels
 
 
 class Search(enum.StrEnum):
@@ -131,8 +132,7 @@ def extend(
     check_one_standard_input(source, classes, similarity, scores)
     book = reading.codebook(source, quiet)
     added = () if classes is None else read_classes(classes, reading.encoding, quiet)
-    if isinstance(added, tuple) and all(isinstance(label, str) for label in book.classes):
-        added = tuple(map(str, added))
+    added = _like_labels_of(book, added)
     output.check_holds(book.classes, book.alphabet, is_ternary=book.kind == "ternary")
     request: dict[str, Any] = {"classes": added, "columns": columns, "balanced": balanced}
     request["weight"] = keep_weight if weight is None else weight
@@ -143,6 +143,46 @@ def extend(
         values, y = reading.scores(scores, book, truth, quiet, allow_new=True)
         request |= {"scores": values, "y": y, "scale": scale}
     _run(functools.partial(cb.extend, book, **request), budget, output, quiet)
+
+
+def select(
+    source: flags.Source,
+    budget: Budget,
+    output: Output,
+    reading: Input,
+    classes: Annotated[
+        str | None, text("CLASSES", f"Rows to keep. {flags.CLASSES_HELP}", "--classes")
+    ] = None,
+    distance: Annotated[
+        int | None, text("D", "The least row distance. Alone, keep the most rows that have it.")
+    ] = None,
+    columns: Annotated[int | None, text("N", "Columns to keep.")] = None,
+    scores: Annotated[
+        str | None, text("FILE", "Trained learners' scores: keep the most accurate columns.")
+    ] = None,
+    truth: flags.Truth = None,
+    scale: flags.Scale = "auto",
+    quiet: flags.Quiet = False,
+) -> None:
+    """Keep the rows of a pool that are furthest apart, or its best columns."""
+    if classes is None and distance is None and columns is None:
+        raise ValueError("say what to keep: --classes, --distance or --columns")
+    check_one_standard_input(source, classes, scores)
+    pool = reading.codebook(source, quiet)
+    output.check_holds(pool.classes, pool.alphabet, is_ternary=pool.kind == "ternary")
+    request: dict[str, Any] = {"distance": distance, "columns": columns}
+    if classes is not None:
+        request["classes"] = _like_labels_of(pool, read_classes(classes, reading.encoding, quiet))
+    if scores is not None:
+        values, y = reading.scores(scores, pool, truth, quiet)
+        request |= {"scores": values, "y": y, "scale": scale}
+    _run(functools.partial(cb.select, pool, **request), budget, output, quiet)
+
+
+def _like_labels_of(book: Codebook, classes: int | Labels) -> int | Labels:
+    """Beside labels of text, a 7 on the command line is text too."""
+    are_text = all(isinstance(label, str) for label in book.classes)
+    return tuple(map(str, classes)) if are_text and isinstance(classes, tuple) else classes
 
 
 def _run(search: Callable[..., Codebook], budget: Budget, output: Output, quiet: bool) -> None:

@@ -8,7 +8,7 @@ from codebooks._formats.options import FileFormatError
 # A quoted label, or a call such as design(weight=4), is left as it is.
 _ARGUMENT = re.compile(
     r"(?P<kept>(?<!\w)'[^']*'|\w\([^)]*\))|"
-    r"\b(?P<name>alphabet|balanced|columns|column_distance|density|distance|effort|length|scale|"
+    r"\b(?P<name>alphabet|balanced|classes|columns|column_distance|density|distance|effort|length|scale|"
     r"weight|letters)=(?P<value>True|False|'\w+'|\d+(\.\d+)?)"
 )
 _SWITCHES = {

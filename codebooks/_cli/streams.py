@@ -170,5 +170,5 @@ def summary_of(book: Codebook) -> str:
         distance = cb.row_distance(book)
     summary = f"{size_of(book)}; row distance {distance}"
     if record.get("is_optimal"):
-        return f"{summary}, optimal"
+        return f"{summary}, optimal{' for this pool' * (record.get('method') == 'select')}"
     return f"{summary}, bound {record['upper_bound']}" if "upper_bound" in record else summary

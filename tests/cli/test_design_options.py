@@ -175,3 +175,16 @@ def test_each_file_of_alike_classes_says_how_it_was_read(run):
         ("hierarchy", "hierarchy.json", "6 classes, such as 'cat' under 'a > fur'"),
     ]:
         assert run(f"design 6 7 --{kind} {name} --effort 0.05")[2].startswith(f"{name}: {account}")
+
+
+def test_select_mirrors_the_library_and_keeps_the_letters(run):
+    pool = cb.load("barcodes/letters.csv")
+    _, output, errors = run("select barcodes/letters.csv --classes 3")
+    assert set(output.split()[1:]) < set(Path("barcodes/letters.csv").read_text().split())
+    assert errors.endswith("row distance 3, optimal for this pool\n")
+    assert made(run, "select barcodes/letters.csv --distance 3") == cb.select(pool, distance=3)
+    book, y = cb.hadamard(ANIMALS, 7), ANIMALS * 30
+    cb.save(book, "book.csv")
+    expected = cb.select(book, columns=4, scores=write_scores(book, y), y=y)
+    assert made(run, "select book.csv --columns 4 --scores scores.csv") == expected
+    assert "say what to keep" in run("select book.csv")[2]

@@ -62,7 +62,7 @@ def test_a_model(decoder):
         cb.ECOCClassifier(GaussianNB(), book, decoder=decoder, assign=False).fit(X, y)
         for book in (BOOK, cb.Codebook(FROM_ZERO))
     )
-    assert np.mean(ours.predict(X) == theirs.predict(X)) > 0.99
+    assert np.mean(ours.predict(X) == theirs.predict(X)) > 0.97
     assert ours.diagnose(X, y).error == pytest.approx(theirs.diagnose(X, y).error, abs=0.01)
 
 

@@ -156,7 +156,7 @@ def test_lists_of_positions_may_differ_in_length(text):
 
 def test_positions_that_are_wrong_or_in_no_order():
     with pytest.raises(cb.FileFormatError, match="word 2 lists a position twice"):
-        read("a,1,2\nb,3,3", positions=True)
+        read("a,1,3\nb,3,3", positions=True)
     lists = np.random.default_rng(0).random((40, 16)).argsort(kind="stable")[:, :4]
     with pytest.raises(cb.FileFormatError, match="--positions"):
         read(json.dumps(lists.tolist()))

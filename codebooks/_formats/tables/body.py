@@ -49,7 +49,8 @@ def read_words(
     table: Table, lengths: dict[int, int], label: int | None, read: Reader
 ) -> tuple[Array, list[str]]:
     """Return the symbols of the words, whose lengths are given by column, and the labels."""
-    blocks, labels, columns = [], [], list(lengths)
+    labels: list[str] = []
+    blocks, columns = [], list(lengths)
     for batch in _batches(table, sum(lengths.values())):
         rows, parts = [_cells(table, line, columns, 0) for line in batch], []
         for at, length in lengths.items():
