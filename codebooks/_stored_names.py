@@ -53,7 +53,7 @@ _PRIVATE_NAMES = {
     "_core.diagnosis.together.CorrelatedColumns": "_reports.diagnosis.report.CorrelatedColumns",
     "_core.diagnosis.report.Evidence": "_stored_names.Fields",
     "_core.diagnosis.together.Together": "_stored_names.Fields",
-    "_core.learning.discriminant.Spread": "_learning.discriminant.Spread",
+    "_core.learning.discriminant.Spread": "_stored_names.Fields",
     "_estimators.columns.Column": "_stored_models.Column",
     "_estimators.learned_decoder.LearnedDecoder": "_stored_models.FirstDecoder",
     "_estimators.loss_decoder.LossDecoder": "_learning.loss_decoder.LossDecoder",

@@ -22,14 +22,20 @@ from codebooks._estimators.learners import Learners, best_response
 from codebooks._estimators.reduction import check_base, check_choice, seed_of
 from codebooks._estimators.trained_code import TrainedCode
 from codebooks._estimators.training import Training
-from codebooks._learning.choice import USUAL_SHARE, best_decoder, learned_decoder
+from codebooks._learning.choice import (
+    USUAL_SHARE,
+    best_decoder,
+    calibrated,
+    learned_after_trials,
+    learned_decoder,
+)
 from codebooks._learning.class_means import class_means
-from codebooks._learning.decoder import LearnedDecoder, feature_count
+from codebooks._learning.decoder import LearnedDecoder
+from codebooks._learning.held_out import held_out_scores
 from codebooks._learning.loss_decoder import LossDecoder, check_decoder
+from codebooks._learning.samples import Samples
 from codebooks._types import Array
 
-# Learning a decoder takes time that grows as the cube of the scores that it reads.
-_MOST_SCORES_LEARNED_UNASKED = 2048
 _FEWEST_IN_FIRST_BATCH = 3
 
 
@@ -168,7 +174,8 @@ class ECOCClassifier(TrainedCode):
         self._class_totals = np.bincount(y, training.weights, len(classes))
         self._use(self._fit_decoder(training, columns, groups))
 
-        self.choices_ |= training.findings()
+        if training.trial_error:
+            self.choices_["trial_error"] = training.trial_error
         training.trainer.say(f"chose {self.choices_}")
         self._keep(columns, training.trainer.X)
         return self
@@ -196,10 +203,15 @@ class ECOCClassifier(TrainedCode):
             # No distance is given up for a class that has hardly been seen.
             is_telling = np.bincount(y, minlength=len(classes)).min() >= _FEWEST_IN_FIRST_BATCH
             self._choose_codebook(classes, training, USUAL_SHARE if is_telling else 1.0)
+        else:
+            # Until the learners have been trained on it, a batch is held out.
+            scores = training.scores(self.codebook_, self._columns)
+            weights = training.counts * (self._class_totals[y] > 0)
+            self._remember(Samples(scores, y, weights))
         columns = training.partial_fit(self.codebook_, None if is_first else self._columns)
         totals = np.bincount(y, training.weights, len(classes))
         self._class_totals = totals if is_first else self._class_totals + totals
-        self._use(self._loss(self.decoder))
+        self._use(self._calibrated_loss(self.decoder))
         self._keep(columns, training.trainer.X)
         return self
 
@@ -242,12 +254,12 @@ class ECOCClassifier(TrainedCode):
                     "estimator; otherwise call codebooks.assign with a confusion matrix"
                 )
         is_open = means is not None and self.codebook is None and self.distance is None
-        share = (share or training.probe.share) if is_open else USUAL_SHARE
+        share = (share or training.distance_share()) if is_open else USUAL_SHARE
         training.trainer.say("choosing the codebook")
         book, origin = choose_codebook(self, classes, self._seed, means, share)
         check_decoder(self.decoder, book)
 
-        self.classes_, self.codebook_ = classes, book
+        self.classes_, self.codebook_, self._remembered = classes, book, None
         floor = book.provenance["distance_floor"] if origin == "followed" else None
         self.choices_ = {"codebook": origin, "distance_floor": floor, "base_overfits": None}
         self._response = best_response(self.estimator, q_ary=book.kind == "q-ary")
@@ -257,18 +269,26 @@ class ECOCClassifier(TrainedCode):
     def _fit_decoder(
         self, training: Training, columns: Learners, groups: Any
     ) -> LossDecoder | LearnedDecoder:
-        book, y, weights = self.codebook_, training.y, training.counts
-        may_learn = book.n_classes > 2 and feature_count(book) <= _MOST_SCORES_LEARNED_UNASKED
-        if self.decoder != "learned" and not (self.decoder == "auto" and may_learn):
-            return self._loss(self.decoder)
         training.trainer.say("fitting the decoder")
-        if self.decoder == "auto":
-            loss, scores = self._loss("auto"), training.scores(book, columns)
-            return best_decoder(loss, scores, y, weights, training.probe, training.trial)
-        if self.cv is None or (isinstance(self.cv, str) and not training.probe.overfits):
-            return learned_decoder(book, training.scores(book, columns), y, weights)
-        held_out = training.out_of_fold(book, columns, self.cv, groups)
-        return learned_decoder(book, *held_out, held_out=True)
+        book, name, cv = self.codebook_, self.decoder, self.cv
+        own = Samples(training.scores(book, columns), training.y, training.counts)
+        is_learned = name == "learned"
+        loss = self._loss("auto" if is_learned else name)
+        if is_learned and cv is None:
+            return learned_decoder(loss, own, use_codewords=False)
+        if is_learned and not isinstance(cv, str):
+            out_of_fold = training.out_of_fold(book, own, cv, groups)
+            return learned_decoder(loss, out_of_fold, use_codewords=True)
+
+        if (held_out := held_out_scores(book, own, training.trial)) is None:
+            return learned_decoder(loss, own, use_codewords=False) if is_learned else loss
+        self.choices_["base_overfits"] = held_out.overfits
+        self._remember(held_out.test)
+        if name == "auto":
+            return best_decoder(loss, own, held_out)
+        return (
+            learned_after_trials(loss, held_out) if is_learned else calibrated(loss, held_out.test)
+        )
 
 
 def _check_cv(cv: Any) -> None:

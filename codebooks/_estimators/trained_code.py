@@ -1,5 +1,6 @@
 """What a classifier can do once the columns of its codebook are trained."""
 
+from dataclasses import astuple, replace
 from typing import Any, Self
 
 import numpy as np
@@ -23,17 +24,20 @@ from codebooks._estimators.inputs.samples import (
 from codebooks._estimators.learners import Learners, Response
 from codebooks._estimators.reduction import Reduction
 from codebooks._learning.affine import affine_form
-from codebooks._learning.choice import learned_decoder
+from codebooks._learning.choice import calibrated, learned_decoder
 from codebooks._learning.column_choice import best_columns
-from codebooks._learning.decoder import LearnedDecoder, feature_count
+from codebooks._learning.decoder import LearnedDecoder
+from codebooks._learning.held_out import like_held_out
 from codebooks._learning.loss_decoder import LossDecoder, check_decoder, loss_decoder
 from codebooks._learning.new_words import extend_from_scores, new_labels
-from codebooks._learning.samples import check_weights
+from codebooks._learning.samples import Samples, as_counts, check_weights, feature_count
 from codebooks._reports.diagnosis.diagnose import diagnose
 from codebooks._reports.diagnosis.report import Diagnosis
 from codebooks._reports.guarantees import GuaranteeReport, code_report
 from codebooks._stored_models import upgraded_classifier
 from codebooks._types import Array
+
+_REMEMBERED = 256
 
 
 class TrainedCode(Reduction):
@@ -47,6 +51,8 @@ class TrainedCode(Reduction):
     _response: Response
     _class_totals: Array
     _expected_votes: Array | None
+    # The fields of a few held-out `Samples`, by which a later decoder is calibrated.
+    _remembered: tuple[Array, Array, Array] | None = None
 
     def predict(self, X: Any) -> Array:
         """Return the class with the largest `decision_function`."""
@@ -58,7 +64,7 @@ class TrainedCode(Reduction):
         return logits[:, 1] - logits[:, 0] if len(self.classes_) == 2 else logits
 
     def predict_proba(self, X: Any) -> Array:
-        """Return the softmax of `decision_function`. Only a learned decoder fits it to data."""
+        """Return the softmax of `decision_function`. It is calibrated on held-out scores."""
         return self._decoded(X, "probabilities")
 
     def margin(self, X: Any) -> Array:
@@ -99,19 +105,19 @@ class TrainedCode(Reduction):
     ) -> Self:
         """Change the `decoder` parameter and `decoder_`, and keep the trained columns.
 
-        A loss needs no data. ``"learned"`` is fitted to `X` and `y`, which should be held out if
-        the base learns its samples by heart. ``"auto"`` learns if it is given them.
+        A loss needs no data, but is calibrated on any that are given. ``"learned"`` is fitted to
+        `X` and `y`, which are best held out. ``"auto"`` learns if it is given them.
         """
         check_is_fitted(self)
         check_decoder(decoder, self.codebook_)
-        if decoder == "learned" or (decoder == "auto" and X is not None):
-            if X is None:
-                raise ValueError("a learned decoder needs samples: pass X and y")
-            rows = class_rows(y, self.classes_)
-            weights = self._weights(self.classes_, rows, check_weights(sample_weight, len(rows)))
-            self._refit("learned", X, rows, weights)
+        if X is not None:
+            self._refit(
+                "learned" if decoder == "auto" else decoder, self._scored(X, y, sample_weight)
+            )
+        elif decoder == "learned":
+            raise ValueError("a learned decoder needs samples: pass X and y")
         else:
-            self._use(self._loss(decoder))
+            self._use(self._calibrated_loss(decoder))
         self.decoder = decoder
         return self
 
@@ -146,34 +152,37 @@ class TrainedCode(Reduction):
         totals[np.searchsorted(classes, self.classes_)] = self._class_totals
         if self._expected_votes is not None:
             self._expected_votes = np.vstack([self._expected_votes, book.encode(new)])[order]
+        if self._remembered:
+            kept, old_rows, counts = self._remembered
+            self._remembered = kept, np.searchsorted(classes, self.classes_)[old_rows], counts
         self.classes_, self._class_totals = classes, totals
         self.codebook_ = Codebook(book.matrix[order], classes, provenance=book.provenance)
         if isinstance(decoder, LearnedDecoder):
             self._use(decoder.reordered(classes))
         else:
-            self._use(self._loss(decoder.name))
+            self._use(replace(self._loss(decoder.name), sharpness=decoder.sharpness))
         return self
 
     def shorten(self, length: int, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Keep the `length` columns that decode `X` and `y` best, and train none of them again.
 
-        A learned decoder is fitted again to these samples, which should be held out if the base
-        overfits. ``diagnose(X, y).length_errors`` tells what each length would cost.
+        A learned decoder is fitted again to these samples, which are best held out.
+        ``diagnose(X, y).length_errors`` tells what each length would cost.
         """
-        scores, rows = self.column_scores(X), class_rows(y, self.classes_)
-        book = self.codebook_
-        checked = read_scores(scores, book, self._scale, true_rows=rows)
-        weights = self._weights(self.classes_, rows, check_weights(sample_weight, len(rows)))
+        book, samples = self.codebook_, self._scored(X, y, sample_weight)
+        checked = read_scores(samples.features, book, self._scale)
         if check_count("length", length, 1, book.length) == book.length:
             return self
-        kept = best_columns(book, checked, rows, length, weights)
+        kept = best_columns(book, checked, samples.y, length, samples.weights)
 
         record = {"method": "select", "columns": kept.tolist(), "selected_from": book.provenance}
         self.codebook_ = Codebook(book.matrix[:, kept], book.classes, provenance=record)
         self._columns = Learners(self._columns[column] for column in kept)
         if self._expected_votes is not None:
             self._expected_votes = self._expected_votes[:, kept]
-        self._refit(self.choices_["decoder"], X, rows, weights)
+        if self._remembered:
+            self._remembered = self._remembered[0][:, kept], *self._remembered[1:]
+        self._refit(self.choices_["decoder"], replace(samples, features=samples.features[:, kept]))
         return self
 
     def export(self) -> Pipeline:
@@ -232,11 +241,34 @@ class TrainedCode(Reduction):
         book, totals = self.codebook_, self._class_totals
         return loss_decoder(name, book, self._has_margins, totals, self._expected_votes)
 
-    def _refit(self, name: str, X: Any, rows: Array, weights: Array | None) -> None:
-        if name != "learned":
-            return self._use(self._loss(name))
-        scores, held_out = self.column_scores(X), bool(self.choices_["base_overfits"])
-        return self._use(learned_decoder(self.codebook_, scores, rows, weights, held_out=held_out))
+    def _calibrated_loss(self, name: str) -> LossDecoder:
+        loss = self._loss(name)
+        return calibrated(loss, Samples(*self._remembered)) if self._remembered else loss
+
+    def _remember(self, held_out: Samples) -> None:
+        """Keep a few held-out scores. Newer ones push the older out."""
+        kept = held_out.counted().at_most(_REMEMBERED)
+        if self._remembered:
+            kept = kept.joined(Samples(*self._remembered))
+        scores, rows, weights = (each[:_REMEMBERED] for each in astuple(kept))
+        self._remembered = scores.astype(np.float32), rows, weights
+
+    def _scored(self, X: Any, y: Any, sample_weight: Any) -> Samples:
+        """Score samples for a decoder. They may be those that the columns were trained on."""
+        scores, rows = self.column_scores(X), class_rows(y, self.classes_)
+        read_scores(scores, self.codebook_, self._scale, true_rows=rows)
+        weights = self._weights(self.classes_, rows, check_weights(sample_weight, len(rows)))
+        samples = Samples(scores, rows, as_counts(weights, len(rows)))
+        if self.choices_["base_overfits"] and self._remembered:
+            return like_held_out(self.codebook_, samples, Samples(*self._remembered))
+        return samples
+
+    def _refit(self, name: str, samples: Samples) -> None:
+        if name == "learned":
+            use_codewords = bool(self.choices_["base_overfits"])
+            self._use(learned_decoder(self._loss("auto"), samples, use_codewords=use_codewords))
+        else:
+            self._use(calibrated(self._loss(name), samples))
 
     def _use(self, decoder: LossDecoder | LearnedDecoder) -> None:
         self.decoder_ = decoder

@@ -14,8 +14,10 @@ from codebooks._estimators.inputs.samples import LEFT_OUT, take
 from codebooks._estimators.learners import Column, Learners, best_response
 from codebooks._estimators.ridge import fit_ridges, solves_directly
 from codebooks._estimators.trainer import Problem, Trainer
-from codebooks._learning.choice import Probe, Trial, probe_base
+from codebooks._learning.choice import USUAL_SHARE, distance_share
 from codebooks._learning.folds import Folds
+from codebooks._learning.held_out import Trial, with_repeats
+from codebooks._learning.samples import Samples, as_counts
 from codebooks._types import Array
 
 _FOLDS = 5
@@ -41,7 +43,7 @@ class Training:
 
     @property
     def counts(self) -> Array:
-        return np.ones(len(self.y)) if self.weights is None else self.weights
+        return as_counts(self.weights, len(self.y))
 
     def fit(self, book: Codebook, rows: Array | None = None, stage: str = "training") -> Learners:
         """Train every column, on all the samples or on some."""
@@ -51,7 +53,7 @@ class Training:
             # Each column needs both of its sides.
             if np.ptp(book.matrix[np.unique(y[weights > 0])], axis=0).all():
                 self.trainer.say(f"{stage}: {book.length} learners in one solve")
-                weights = None if self.weights is None else weights
+                weights = take(self.weights, rows) if self.weights is not None else None
                 ridges = fit_ridges(base, take(X, rows), book.matrix[y], weights)
                 return Learners(Column(ridge, np.arange(2)) for ridge in ridges)
         return self.trainer.fit(self._problems(book, rows), book.length, stage)
@@ -66,10 +68,11 @@ class Training:
         response = best_response(self.trainer.base, q_ary=book.kind == "q-ary")
         return learners.scores(take(self.trainer.X, rows), response, book)
 
-    @cached_property
-    def probe(self) -> Probe:
-        """What a few more learners show of the base. Ask only if a choice depends on it."""
-        return probe_base(self.trial, self.y, self.counts, self.n_classes, self.seed)
+    def distance_share(self) -> float:
+        """Return the part of the best row distance that suits the base."""
+        if best_response(self.trainer.base, q_ary=False) == "decision_function":
+            return USUAL_SHARE
+        return distance_share(self.trial, self.y, self.counts, self.n_classes, self.seed)
 
     def trial(self, book: Codebook) -> Trial | None:
         """Train on most of the samples, the same each time; or None if none can be spared."""
@@ -77,23 +80,15 @@ class Training:
         if not len(unseen):
             return None
         try:
-            return Trial(self.scores(book, self.fit(book, seen, "trial")), seen, unseen)
+            return Trial(self.scores(book, self.fit(book, seen, "trial")), unseen, self._copies)
         except (ValueError, IndexError) as error:
             # This is how a base says that it needs every sample, as its neighbours or for folds of
             # its own. If it has another cause, training on all the samples will raise it again.
             self.trial_error = f"{type(error).__name__}: {error}"
             return None
 
-    def findings(self) -> dict[str, Any]:
-        """Return what the trials showed, if any were run."""
-        overfits = self.probe.overfits if "probe" in vars(self) else None
-        failure = {"trial_error": self.trial_error} if self.trial_error else {}
-        return {"base_overfits": overfits, **failure}
-
-    def out_of_fold(
-        self, book: Codebook, learners: Learners, cv: Any, groups: dict[str, Any]
-    ) -> tuple[Array, Array, Array]:
-        """Return scores from columns that never saw their samples, with rows and weights."""
+    def out_of_fold(self, book: Codebook, own: Samples, cv: Any, groups: dict[str, Any]) -> Samples:
+        """Return scores from columns that never saw their samples."""
         are_ours = isinstance(cv, str | Integral)
         if are_ours:
             splits = self._folds.splits(_FOLDS if cv == "auto" else cv)
@@ -108,12 +103,13 @@ class Training:
             for number, (train, test) in enumerate(splits, 1)
         ]
         rows = np.concatenate([test for _, test in splits])
-        weights = self.counts[rows]
-        # Our own folds keep copies together, yet a new sample may well repeat one that was seen.
-        if are_ours and (novel := 1 / self._folds.copies(self.sample_weight)[rows]).min() < 1:
-            parts.append(self.scores(book, learners, rows))
-            rows, weights = np.tile(rows, 2), np.append(weights * novel, weights * (1 - novel))
-        return np.concatenate(parts), self.y[rows], weights
+        # Our own folds keep the copies of a sample together.
+        copies = self._copies[rows] if are_ours else np.ones(len(rows))
+        return with_repeats(own.taken(rows), np.concatenate(parts), copies)
+
+    @property
+    def _copies(self) -> Array:
+        return self._folds.copies(self.sample_weight)
 
     @cached_property
     def _folds(self) -> Folds:

@@ -11,9 +11,9 @@ from codebooks._codebook.codebook import Codebook
 from codebooks._formats.json_file import check_version
 from codebooks._formats.labels import label_from_json, label_to_json
 from codebooks._formats.options import FileFormatError, parsing
-from codebooks._learning.decoder import LearnedDecoder, feature_count
-from codebooks._learning.discriminant import Spread
-from codebooks._learning.samples import Link
+from codebooks._learning.decoder import LearnedDecoder
+from codebooks._learning.samples import Link, feature_count
+from codebooks._learning.spread import Spread
 from codebooks._runtime.atomic import write_atomically
 from codebooks._types import Array
 
@@ -32,7 +32,7 @@ def save_decoder(decoder: LearnedDecoder, path: str | os.PathLike[str]) -> None:
             f"decoder must come from learn_decoder, not be a {type(decoder).__name__}; "
             "a fixed loss needs only its codebook, which codebooks.save writes"
         )
-    book, spread = decoder.codebook, decoder.spread
+    book = decoder.codebook
     fields = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -42,7 +42,7 @@ def save_decoder(decoder: LearnedDecoder, path: str | os.PathLike[str]) -> None:
         "link": decoder.link,
         "coefficients": decoder.coefficients,
         "intercepts": decoder.intercepts,
-        "spread": spread and vars(spread),
+        "spread": decoder.spread,
         "left_out_error": decoder.left_out_error,
     }
     lines = [
@@ -81,10 +81,10 @@ def _decoder(fields: dict[str, Any]) -> LearnedDecoder:
     width, spread = feature_count(book), fields["spread"]
     if spread is not None:
         spread = Spread(
-            _numbers(spread, "centre", width),
-            _numbers(spread, "whitening", width, width),
-            _numbers(spread, "means", book.n_classes, width),
-            _numbers(spread, "totals", book.n_classes),
+            centre=_numbers(spread, "centre", width),
+            whitening=_numbers(spread, "whitening", width, width),
+            means=_numbers(spread, "means", book.n_classes, width),
+            totals=_numbers(spread, "totals", book.n_classes),
         )
     coefficients = _numbers(fields, "coefficients", width, book.n_classes)
     intercepts = _numbers(fields, "intercepts", book.n_classes)

@@ -2,29 +2,29 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from codebooks._checks.labels import row_numbers
 from codebooks._codebook.codebook import Codebook, as_codebook
-from codebooks._decoding.scores import Scale, Scores
+from codebooks._decoding.scores import Scale, Scores, read_scores
 from codebooks._learning.base import Decoder
-from codebooks._learning.discriminant import CAUTIONS, Discriminant, Spread, fit_discriminant
+from codebooks._learning.new_classes import fit_new_classes
 from codebooks._learning.new_words import extend_from_scores, new_labels
-from codebooks._learning.newcomers import fit_newcomers
-from codebooks._learning.refinement import refine
 from codebooks._learning.samples import (
     Link,
     Samples,
+    feature_count,
     features_of,
     ideal_features,
-    labelled,
     possible_links,
     read,
-    scale_of,
+    weighted,
 )
+from codebooks._learning.spread import Spread, spread_of
+from codebooks._learning.validation import Fold, fit_logits
 from codebooks._types import Array
 
 # The features' covariance is a square matrix of this side, and is diagonalised.
@@ -46,10 +46,10 @@ class LearnedDecoder(Decoder):
         with p = (score + 1) / 2.
     coefficients : ndarray of shape (features, n_classes)
     intercepts : ndarray of shape (n_classes,)
-    spread : object
+    spread : dict
         The classes' mean features and the covariance within a class, which `add_classes` uses.
     left_out_error : float
-        The leave-one-out error on the samples that it was fitted to, before the refinement.
+        The cross-validated error on the samples that it was fitted to.
 
     See Also
     --------
@@ -57,6 +57,8 @@ class LearnedDecoder(Decoder):
     """
 
     __module__ = "codebooks"
+
+    name: ClassVar[str] = "learned"
 
     codebook: Codebook
     link: Link
@@ -66,28 +68,33 @@ class LearnedDecoder(Decoder):
     left_out_error: float | None = None
 
     def add_classes(
-        self, scores: ArrayLike, y: Iterable[Hashable], *, sample_weight: ArrayLike | None = None
+        self,
+        scores: ArrayLike,
+        y: Iterable[Hashable],
+        *,
+        sample_weight: ArrayLike | None = None,
+        scale: Scale = "auto",
     ) -> Self:
         """Return a decoder that also knows the new labels in `y`, from their samples alone.
 
-        Each new class is fitted against stand-ins that are drawn about the old classes' means. Its
-        row comes last in `codebook`, and is the one that `extend` gives. The old classes' logits
-        stay as they were, and their samples are ignored.
+        One sample is enough: a new class is taken to be at least as common as the median old one.
+        Its row comes last in `codebook`, and is the one that `extend` gives. The old classes'
+        logits stay as they were, and their samples are ignored.
         """
         if self.spread is None:
             raise ValueError("this decoder has no record of the scores' spread: learn it again")
-        values, old = self._read(scores, scale_of(self.link)).rows(slice(None)), self.codebook
-        y = y if hasattr(y, "__array__") else list(y)
+        checked, old = self._read(scores, scale), self.codebook
+        values, y = checked.rows(slice(None)), y if hasattr(y, "__array__") else list(y)
         book = extend_from_scores(
-            old, new_labels(old, y), scores, y, scale=scale_of(self.link), weights=sample_weight
+            old, new_labels(old, y), values, y, scale=checked.scale, weights=sample_weight
         )
-        samples = labelled(features_of(old, values, self.link), y, book.classes, sample_weight)
-        is_new = samples.y >= old.n_classes
-        new = Samples(
-            samples.features[is_new], samples.y[is_new] - old.n_classes, samples.weights[is_new]
-        )
-        slopes, offsets, spread = fit_newcomers(
-            self.spread, self.coefficients, self.intercepts, new
+        rows = row_numbers(y, book.classes)
+        samples = weighted(features_of(old, values, self.link), rows, sample_weight)
+        slopes, offsets, spread = fit_new_classes(
+            self.spread,
+            self.coefficients,
+            self.intercepts,
+            samples.taken(samples.y >= old.n_classes),
         )
         return replace(
             self,
@@ -102,13 +109,14 @@ class LearnedDecoder(Decoder):
         book, spread = self.codebook, self.spread
         order = row_numbers(classes, book.classes, "the decoder")
         labels = [book.classes[row] for row in order]
+        if spread is not None:
+            spread = spread | {"means": spread["means"][order], "totals": spread["totals"][order]}
         return replace(
             self,
             codebook=Codebook(book.matrix[order], labels, provenance=book.provenance),
             coefficients=self.coefficients[:, order],
             intercepts=self.intercepts[order],
-            spread=spread
-            and replace(spread, means=spread.means[order], totals=spread.totals[order]),
+            spread=spread,
         )
 
     def softened(self, factor: float) -> Self:
@@ -123,6 +131,11 @@ class LearnedDecoder(Decoder):
         logits: Array = features_of(self.codebook, values, self.link) @ self.coefficients
         logits += self.intercepts
         return logits
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Before 0.2 the spread was an object with the same fields.
+        spread = getattr(state["spread"], "__dict__", state["spread"])
+        vars(self).update(state, spread=spread)
 
     def __repr__(self) -> str:
         book = self.codebook
@@ -141,9 +154,8 @@ def learn_decoder(
     """Fit a decoder to the scores of trained learners, whatever trained them.
 
     A weak learner seldom fits its column, yet its scores still place the classes apart. The
-    decoder is a linear discriminant of the scores, refined by multinomial logistic regression.
-    It is held towards the codewords as far as leave-one-out validation advises. The heavier the
-    tails of the scores, the more is left to the regression.
+    decoder is a multinomial logistic regression on the scores, blended with the codewords.
+    Cross-validation chooses its penalty and the blend, and calibrates its probabilities.
 
     Parameters
     ----------
@@ -162,7 +174,8 @@ def learn_decoder(
         first scaled up to that mean.
     held_out : bool, default=True
         Pass False if the learners were trained on these samples. Training drew their scores
-        towards the codewords, so the decoder then trusts the codewords less than it is advised.
+        towards the codewords, which then get no say of their own. The probabilities will be as
+        much too sure as the scores are too good.
 
     Returns
     -------
@@ -176,8 +189,8 @@ def learn_decoder(
 
     References
     ----------
-    P. Lachenbruch and M. Mickey, "Estimation of error rates in discriminant analysis", 1968.
-    K. Mardia, "Measures of multivariate skewness and kurtosis with applications", 1970.
+    D. Wolpert, "Stacked generalization", 1992. C. Guo, G. Pleiss, Y. Sun and K. Weinberger, "On
+    calibration of modern neural networks", 2017.
 
     Examples
     --------
@@ -191,28 +204,39 @@ def learn_decoder(
     ('dog', 'cat')
     """
     book = as_codebook(book)
+    check_width(book)
+    rows = row_numbers(y, book.classes, "the decoder")
+    checked = read_scores(scores, book, scale, true_rows=rows)
+    samples = weighted(checked.rows(slice(None)), rows, sample_weight)
+    return fit_decoder(book, possible_links(checked), samples, use_codewords=held_out)
+
+
+def fit_decoder(
+    book: Codebook,
+    links: Iterable[Link],
+    samples: Samples,
+    *,
+    use_codewords: bool,
+    fold: Fold | None = None,
+) -> LearnedDecoder:
+    """Fit to samples whose features are checked scores, through the link that validates best."""
+
+    def linked(some: Samples, link: Link) -> Samples:
+        return replace(some, features=features_of(book, some.features, link))
+
+    ideal, fits = ideal_features(book), {}
+    for link in links:
+        linked_fold = fold and Fold(linked(fold.train, link), linked(fold.test, link))
+        fits[link] = fit_logits(linked(samples, link), ideal, use_codewords, linked_fold)
+    # Rounded, so that the order of the sums cannot break a tie.
+    link = min(fits, key=lambda link: round(fits[link].loss, 6))
+    fit, spread = fits[link], spread_of(linked(samples, link), book.n_classes)
+    return LearnedDecoder(book, link, fit.coefficients, fit.intercepts, spread, fit.error)
+
+
+def check_width(book: Codebook) -> None:
     if (width := feature_count(book)) > MAX_FEATURES:
         raise ValueError(
             f"the learners give {width:,} scores for each sample, and a decoder can be learned "
             f"from at most {MAX_FEATURES:,}: use the codebook's own decode"
         )
-    ideal, y = ideal_features(book), y if hasattr(y, "__array__") else list(y)
-    fits: list[tuple[float, Link, Samples, Discriminant]] = []
-    for link in possible_links(book, scores, y, scale):
-        values = read(book, scores, link, scale_of(link)).rows(slice(None))
-        features = features_of(book, values, link)
-        samples = labelled(features, y, book.classes, sample_weight)
-        for caution in CAUTIONS if held_out else CAUTIONS[:-1]:
-            fit = fit_discriminant(samples, ideal, caution)
-            # Rounded, so that the order of the sums cannot break a tie.
-            fits.append((round(fit.left_out_error(samples), 10), link, samples, fit))
-    error, link, samples, fit = min(fits, key=lambda entry: entry[0])
-
-    # The means would double the decoder's size, and need few digits.
-    spread = Spread(fit.centre, fit.whitening, fit.means.astype(np.float32), fit.totals)
-    return LearnedDecoder(book, link, *refine(samples, fit), spread, error)
-
-
-def feature_count(book: Codebook) -> int:
-    """Return how many scores the learners give for one sample."""
-    return book.length * (book.alphabet if book.kind == "q-ary" else 1)

@@ -33,5 +33,7 @@ class Folds:
         return seen, unseen[np.isin(self._y[unseen], self._y[seen])]
 
     def copies(self, sample_weight: Array | None) -> Array:
-        """Return how many times each sample occurs: at least 1."""
+        """Return how many times each sample occurs: at least 1. Only whole weights are copies."""
+        if sample_weight is not None and (sample_weight % 1).any():
+            sample_weight = self._is_counted
         return np.asarray(np.bincount(self._numbers, sample_weight).clip(1)[self._numbers])

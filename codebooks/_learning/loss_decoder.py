@@ -1,22 +1,24 @@
 """A classifier's last step when it is a fixed loss."""
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import Decoding
-from codebooks._decoding.losses import LOSSES, Q_ARY_LOSSES
+from codebooks._decoding.losses import LOSSES, PER_NAT, Q_ARY_LOSSES, centred
 from codebooks._decoding.scores import Scale, Scores, read_as_fitted, read_scores
 from codebooks._learning.base import Decoder
-from codebooks._learning.temperature import loss_sharpness
 from codebooks._types import Array
 
 _WEIGHTED = "weighted-"
 _TIE_BREAK = 1e-7
 NEVER = -1e9
+# About the log-odds of a learner that is right 95% of the time.
+_NATS_PER_VOTE = 3.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,9 +43,12 @@ class LossDecoder(Decoder):
     def name(self) -> str:
         return _WEIGHTED * self.weighted + self.loss
 
+    def softened(self, factor: float) -> Self:
+        """Return a decoder whose losses count `factor` times as much: it is more or less sure."""
+        return replace(self, sharpness=factor * self.sharpness)
+
     def _read(self, scores: ArrayLike, scale: Scale) -> Scores:
-        fitted: Scale = "probability" if self.book.kind == "q-ary" else "margin"
-        return read_as_fitted(scores, self.book, fitted, scale)
+        return read_as_fitted(scores, self.book, column_scale(self.book), scale)
 
     def _logits(self, values: Array) -> Array:
         matrix, kind = self.book.matrix, self.book.kind
@@ -58,6 +63,11 @@ class LossDecoder(Decoder):
 
     def __repr__(self) -> str:
         return f"<LossDecoder: {self.name}>"
+
+
+def column_scale(book: Codebook) -> Scale:
+    """Return the scale of a classifier's `column_scores`."""
+    return "probability" if book.kind == "q-ary" else "margin"
 
 
 def check_decoder(name: Any, book: Codebook) -> None:
@@ -86,5 +96,30 @@ def loss_decoder(
         odds, slopes = odds - (expected**2).sum(axis=1) / 2, _TIE_BREAK * expected.T
     offsets = np.where(class_totals > 0, _TIE_BREAK * odds, NEVER)
     scale = "margin" if has_margins else "probability"
-    sharpness = loss_sharpness(book, loss, weighted, has_margins)
+    sharpness = _usual_sharpness(book, loss, weighted, has_margins)
     return LossDecoder(book, loss, weighted, scale, sharpness, offsets, slopes)
+
+
+def _usual_sharpness(book: Codebook, loss: str, weighted: bool, has_margins: bool) -> float:
+    """Return the factor that turns a fixed loss into a negated logit, without any data."""
+    # Columns share their evidence. Counting d of them as sqrt(d) gave the least log-loss.
+    sharpness = _nats_per_unit(loss, has_margins) / math.sqrt(_mean_distance(book))
+    if weighted:
+        sharpness *= book.length * (np.mean(book.matrix != 0) if book.kind == "ternary" else 1)
+    return float(sharpness)
+
+
+def _nats_per_unit(name: str, has_margins: bool) -> float:
+    loss = LOSSES[name]
+    if name in ("logistic", "deviance"):
+        return 1 / PER_NAT
+    wrong, right = loss.of(np.array([-1.0, 1.0]))
+    is_vote = name == "hamming" or (not has_margins and loss.link is centred)
+    return float((_NATS_PER_VOTE if is_vote else 1) / (wrong - right))
+
+
+def _mean_distance(book: Codebook) -> float:
+    sides = np.unique(book.matrix) if book.kind == "q-ary" else (-1, 1)
+    sizes = np.array([np.count_nonzero(book.matrix == side, axis=0) for side in sides])
+    separated = (sizes.sum(axis=0) ** 2 - (sizes**2).sum(axis=0)).sum() / 2
+    return max(1.0, float(separated) / math.comb(book.n_classes, 2))

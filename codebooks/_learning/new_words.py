@@ -4,17 +4,19 @@ import heapq
 import inspect
 import traceback
 import warnings
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from codebooks._checks.labels import listed
+from codebooks._checks.entries import symbols_of
+from codebooks._checks.labels import listed, row_numbers
 from codebooks._checks.validation import check_labels, check_size
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.scores import read_scores
 from codebooks._distance.pairs import least_distance
-from codebooks._learning.samples import Samples, features_of, labelled
+from codebooks._learning.samples import features_of, weighted
 from codebooks._types import Array, Labels
 
 # Each word tried is the twin of a different class, unless the codebook is ternary.
@@ -37,13 +39,13 @@ def extend_from_scores(
     """
     labels = check_labels(book.classes + classes)
     check_size(len(labels), book.length)
-    samples = labelled(_votes(book, scores, scale), y, labels, weights)
+    rows = row_numbers(y, labels)
+    samples = weighted(_votes(book, scores, scale, len(rows)), rows, weights)
     totals = samples.totals(len(labels))
     if absent := [labels[row] for row in range(book.n_classes, len(labels)) if not totals[row]]:
         raise ValueError(f"y holds no sample of the new classes {listed(absent)}")
-    means = samples.sums(len(labels))[book.n_classes :] / totals[book.n_classes :, None]
-    squared = Samples(samples.features**2, samples.y, samples.weights).sums(len(labels))
-    squares = squared[book.n_classes :] / totals[book.n_classes :, None]
+    means = samples.means(len(labels))[book.n_classes :]
+    squares = replace(samples, features=samples.features**2).means(len(labels))[book.n_classes :]
 
     matrix = np.vstack([book.matrix, np.zeros_like(book.matrix, shape=(len(classes), book.length))])
     old_distance, neighbours = least_distance(book.matrix, book.kind), []
@@ -78,20 +80,23 @@ def new_labels(book: Codebook, y: Any) -> Labels:
     raise ValueError(f"y holds no new class, only {listed(labels)}")
 
 
-def _votes(book: Codebook, scores: Any, scale: str) -> Array:
+def _votes(book: Codebook, scores: Any, scale: str, n_labels: int) -> Array:
     """Return margins, which divide at 0; or for a q-ary codebook, a support for each symbol."""
     checked = read_scores(scores, book, scale)
     values = checked.rows(slice(None))
+    if len(values) != n_labels:
+        raise ValueError(f"scores has {len(values):,} samples and y has {n_labels:,}")
     if book.kind == "q-ary":
         assert checked.reading != "bit"
         return features_of(book, values, checked.reading)
-    return values if checked.reading == "margin" else 2 * values - 1
+    # Margins may be of any size, and their squares will be taken.
+    return values / (np.abs(values).max() or 1) if checked.reading == "margin" else 2 * values - 1
 
 
 def _supports(book: Codebook, mean: Array, square: Array) -> tuple[Array, Array]:
     """Return the entries that a word may hold, and each one's support, as (entries, length)."""
     if book.kind == "q-ary":
-        symbols = np.arange(book.alphabet)
+        symbols = np.arange(symbols_of(book.matrix).stop)
         is_taught = np.array([(book.matrix == symbol).any(axis=0) for symbol in symbols])
         return symbols, np.where(is_taught, mean.reshape(len(symbols), -1), -np.inf)
     if book.kind == "binary":

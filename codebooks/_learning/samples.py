@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from scipy import sparse
 
-from codebooks._checks.labels import row_numbers
+from codebooks._checks.entries import symbols_of
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import sides_taken, softmax
 from codebooks._decoding.losses import SUREST, log_odds
-from codebooks._decoding.scores import Scale, Scores, read_as_fitted, read_scores
-from codebooks._types import Array, Labels
+from codebooks._decoding.scores import Scale, Scores, read_as_fitted
+from codebooks._types import Array
 
 # How scores become features. "margin" leaves a binary learner's as they are, and the two
 # "log-odds" undo a squashing into 0 to 1, or into -1 to 1.
@@ -29,38 +28,38 @@ class Samples:
     def totals(self, n_classes: int) -> Array:
         return np.bincount(self.y, self.weights, n_classes)
 
-    def sums(self, n_classes: int) -> Array:
-        entries = self.weights, (self.y, np.arange(len(self.y)))
-        sums: Array = sparse.csr_array(entries, (n_classes, len(self.y))) @ self.features
+    def means(self, n_classes: int) -> Array:
+        """Return each class's mean features; 0 for a class without samples."""
+        sums, totals = np.zeros((n_classes, self.features.shape[1])), self.totals(n_classes)
+        np.add.at(sums, self.y, self.features * (self.weights / totals[self.y])[:, None])
         return sums
 
-    def unexplained_share(self) -> float:
-        """Return the share of the features' variance that lies within the classes."""
-        if not self.weights.any():
-            return 0.0
-        centred = self.features - np.average(self.features, axis=0, weights=self.weights)
-        totals = np.bincount(self.y, self.weights)
-        sums = Samples(centred, self.y, self.weights).sums(len(totals))
-        between = (sums[totals > 0] ** 2).sum(axis=1) @ (1 / totals[totals > 0])
-        whole = self.weights @ (centred**2).sum(axis=1)
-        return float(1 - between / whole) if whole > 1e-24 * self.weights.sum() else 0.0
+    def taken(self, rows: Array) -> "Samples":
+        return Samples(self.features[rows], self.y[rows], self.weights[rows])
+
+    def at_most(self, count: int) -> "Samples":
+        """Return evenly spaced samples."""
+        count = min(count, len(self.y))
+        return self.taken(np.arange(count) * len(self.y) // max(1, count))
+
+    def counted(self) -> "Samples":
+        return self if self.weights.all() else self.taken(self.weights > 0)
+
+    def joined(self, other: "Samples") -> "Samples":
+        y, weights = np.append(self.y, other.y), np.append(self.weights, other.weights)
+        return Samples(np.vstack([self.features, other.features]), y, weights)
 
 
-def labelled(features: Array, y: Any, classes: Labels, sample_weight: Any) -> Samples:
-    """Check the labels and weights against the features, and drop the samples of weight 0."""
-    rows = row_numbers(y, classes, "the decoder")
-    if len(rows) != len(features) or not len(rows):
-        raise ValueError(
-            f"scores has {len(features):,} samples and y has {len(rows):,}: "
-            "give at least one sample, and one label for each"
-        )
-    weights = check_weights(sample_weight, len(rows))
-    if weights is None:
-        return Samples(features, rows, np.ones(len(rows)))
-    counted = weights > 0
-    # A weight is a number of samples, unless the weights are too small to be that.
-    scaled = weights[counted] / min(1.0, weights[counted].mean())
-    return Samples(features[counted], rows[counted], scaled)
+def weighted(features: Array, rows: Array, sample_weight: Any) -> Samples:
+    """Check the weights, and return the samples that count."""
+    return Samples(features, rows, as_counts(sample_weight, len(rows))).counted()
+
+
+def as_counts(sample_weight: Any, n_samples: int) -> Array:
+    """Return weights as numbers of samples. If they are too small to be that, scale them up."""
+    if (weights := check_weights(sample_weight, n_samples)) is None:
+        return np.ones(n_samples)
+    return np.asarray(weights / min(1.0, weights[weights > 0].mean()))
 
 
 def check_weights(sample_weight: Any, n_samples: int) -> Array | None:
@@ -81,9 +80,8 @@ def check_weights(sample_weight: Any, n_samples: int) -> Array | None:
     return weights
 
 
-def possible_links(book: Codebook, scores: Any, y: Any, scale: Scale) -> tuple[Link, ...]:
+def possible_links(checked: Scores) -> tuple[Link, ...]:
     """Return the ways in which these scores could be meant."""
-    checked = read_scores(scores, book, scale, true_rows=row_numbers(y, book.classes))
     if checked.reading == "symbol":
         return ("symbol",)
     if checked.scale == "probability":
@@ -111,14 +109,14 @@ def read(book: Codebook, scores: Any, link: Link, scale: Scale = "auto") -> Scor
 def features_of(book: Codebook, values: Array, link: Link) -> Array:
     """Return a row of features for each sample; q-ary ones are in the order of `sides_taken`."""
     if link == "symbol":
-        return sides_taken(values, list(range(book.alphabet)))
+        return sides_taken(values, list(range(symbols_of(book.matrix).stop)))
     if book.kind == "q-ary":
         by_symbol = softmax(values) if link == "margin" else values
-        by_symbol = by_symbol[:, :, : book.alphabet]
+        by_symbol = by_symbol[:, :, : symbols_of(book.matrix).stop]
         if link != "probability":
             by_symbol = np.log(np.maximum(by_symbol, np.exp(-SUREST)))
             by_symbol -= by_symbol.mean(axis=2, keepdims=True)
-        return by_symbol.transpose(0, 2, 1).reshape(len(values), book.alphabet * book.length)
+        return by_symbol.transpose(0, 2, 1).reshape(len(values), feature_count(book))
     if link == "centred log-odds":
         return log_odds((values.clip(-1, 1) + 1) / 2)
     return log_odds(values) if link == "log-odds" else values
@@ -127,5 +125,10 @@ def features_of(book: Codebook, values: Array, link: Link) -> Array:
 def ideal_features(book: Codebook) -> Array:
     """Return what each class's features would be, up to scale, if no learner erred."""
     if book.kind == "q-ary":
-        return sides_taken(book.matrix, list(range(book.alphabet)))
+        return sides_taken(book.matrix, list(range(symbols_of(book.matrix).stop)))
     return book.matrix.astype(float)
+
+
+def feature_count(book: Codebook) -> int:
+    """Return how many scores the learners give for one sample."""
+    return book.length * (symbols_of(book.matrix).stop if book.kind == "q-ary" else 1)

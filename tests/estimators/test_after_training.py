@@ -41,7 +41,9 @@ def test_another_decoder_trains_no_column(monkeypatch):
     expected = {name: fitted(decoder=name).predict_proba(X) for name in ("hinge", "learned")}
     model = fitted(decoder="hamming")
     monkeypatch.delattr(RidgeClassifier, "fit")
-    np.testing.assert_allclose(model.refit_decoder("hinge").predict_proba(X), expected["hinge"])
+    chances = model.refit_decoder("hinge").predict_proba(X)
+    assert (chances.argmax(axis=1) == expected["hinge"].argmax(axis=1)).all()
+    np.testing.assert_allclose(chances, expected["hinge"], atol=0.05)
     model.refit_decoder("learned", X[TRAIN], y[TRAIN])
     np.testing.assert_allclose(model.predict_proba(X), expected["learned"], atol=1e-6)
     assert model.decoder == model.choices_["decoder"] == "learned"

@@ -24,7 +24,6 @@ def logistic(**options):
 
 @pytest.mark.parametrize(("samples", "label", "weight"), [(IRIS, 2, 1000), (RARE, 5, 30)])
 @pytest.mark.parametrize("by_sample", [False, True])
-@pytest.mark.xfail(reason="the learned decoder still undoes weights on iris")
 def test_a_heavy_class_is_predicted_more(samples, label, weight, by_sample):
     X, y = samples
 

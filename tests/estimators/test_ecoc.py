@@ -230,15 +230,15 @@ def test_the_learned_decoder_is_not_fooled_by_scores_of_training_samples():
 @pytest.mark.parametrize(
     ("base", "cv", "fits"),
     [
-        (RidgeClassifier, "auto", 7 + 3),
-        (DecisionTreeClassifier, "auto", 7 + 3 + 5 * 7),
+        (RidgeClassifier, "auto", 7 + 6),
+        (DecisionTreeClassifier, "auto", 7 + 6 + 7),
         (DecisionTreeClassifier, None, 7),
         (RidgeClassifier, 2, 7 + 2 * 7),
         (RidgeClassifier, KFold(3), 7 + 3 * 7),
         (RidgeClassifier, [(range(400), range(400, 899))], 7 + 7),
     ],
 )
-def test_scores_are_made_out_of_fold_where_the_base_overfits(base, cv, fits):
+def test_learners_are_trained_again_only_as_far_as_the_decoder_needs(base, cv, fits):
     calls = []
 
     class Counted(base):

@@ -168,7 +168,6 @@ def stored_text(value):
     return [text for _, text, _ in pickletools.genops(pickle.dumps(value)) if isinstance(text, str)]
 
 
-@pytest.mark.xfail(reason="the learned decoder still holds a Spread")
 def test_pickles_name_no_private_module_and_the_export_none_of_ours():
     models = [fitted(LinearSVC(), decoder=decoder) for decoder in ("learned", "hinge")]
     models += [kind(GaussianNB()).fit(X, y) for kind in (cb.WeightedOneAgainstAll, cb.Costing)]

@@ -1,6 +1,8 @@
 """The learned decoder, on plain scores."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,8 @@ from sklearn.metrics import log_loss
 
 import codebooks as cb
 from codebooks._formats.decoder_file import load_decoder, save_decoder
-from codebooks._learning import refinement
+from codebooks._learning import softmax_regression
 from codebooks._learning.decoder import learn_decoder
-from codebooks._learning.discriminant import Caution, fit_discriminant
 from codebooks._learning.samples import Samples
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "decoders"
@@ -70,24 +71,35 @@ def test_weights_that_sum_to_one_are_not_taken_for_one_sample():
     np.testing.assert_allclose(shares.probabilities(scores), plain.probabilities(scores), atol=1e-7)
 
 
-def test_the_left_out_error_is_that_of_fitting_again():
-    book = cb.hadamard(12, 11)
-    scores, y = weak_scores(book, 5, noise=1.2)
-    ideal, caution, ones = book.matrix.astype(float), Caution(0, 1e-3), np.ones(len(y))
-    wrong = []
-    for row in range(len(y)):
-        kept = np.arange(len(y)) != row
-        fit = fit_discriminant(Samples(scores[kept], y[kept], ones[kept]), ideal, caution)
-        nearness = -((fit.whitened(scores[row]) - fit.means) ** 2).sum(axis=1)
-        wrong.append(nearness.argmax() != y[row])
-    samples = Samples(scores, y, ones)
-    estimate = fit_discriminant(samples, ideal, caution).left_out_error(samples)
-    assert estimate == pytest.approx(np.mean(wrong), abs=0.04)
-    assert estimate > np.mean(learn_decoder(book, scores, y).decode(scores) != y) + 0.15
+def test_the_regression_is_scikit_learns(monkeypatch):
+    monkeypatch.setattr(softmax_regression, "_STEPS", 500)
+    monkeypatch.setattr(softmax_regression, "_TOLERANCE", 1e-13)
+    monkeypatch.setattr(softmax_regression, "_INTERCEPT_PENALTY", 1e-9)
+    scores, y = weak_scores(cb.hadamard(8, 7), 20, noise=2)
+    weights = np.random.default_rng(1).uniform(0.2, 5, len(y))
+    points = np.column_stack([scores, np.ones(len(y))])
+    table = softmax_regression.regress(Samples(points, y, weights), np.zeros((8, 8)), penalty=4)
+    peer = LogisticRegression(C=1 / 4, tol=1e-10, max_iter=1000).fit(scores, y, weights)
+    ours = special.softmax(points @ table.T, axis=1)
+    np.testing.assert_allclose(ours, peer.predict_proba(scores), atol=1e-4)
+
+
+@pytest.mark.parametrize(("per_class", "noise"), [(4, 0.8), (10, 1.2), (10, 2), (60, 1.5)])
+def test_it_is_as_good_as_the_best_penalty_and_as_sure_as_it_is_right(per_class, noise):
+    book = cb.hadamard(40, 31)
+    scores, y = weak_scores(book, per_class + 50, noise)
+    train, test = (scores[2000:], y[2000:]), (scores[:2000], y[:2000])
+    decoder = learn_decoder(book, *train)
+    chances, error = decoder.probabilities(test[0]), np.mean(decoder.decode(test[0]) != test[1])
+    peers = (LogisticRegression(C=C, max_iter=500).fit(*train) for C in (0.003, 0.03, 0.3))
+    best = min(log_loss(test[1], peer.predict_proba(test[0])) for peer in peers)
+    assert log_loss(test[1], chances) < best
+    assert chances.max(axis=1).mean() == pytest.approx(1 - error, abs=0.07)
+    assert decoder.left_out_error == pytest.approx(error, abs=0.1)
 
 
 @pytest.mark.parametrize("noise", [0.7, 3])
-def test_shortlists_lose_nothing_against_every_rival(noise, monkeypatch):
+def test_drawn_rivals_lose_nothing_against_every_rival(noise, monkeypatch):
     book = cb.hadamard(200, 15)
     scores, y = weak_scores(book, 16, noise)
 
@@ -95,10 +107,35 @@ def test_shortlists_lose_nothing_against_every_rival(noise, monkeypatch):
         decoder = learn_decoder(book, scores[:1600], y[:1600])
         return log_loss(y[1600:], decoder.probabilities(scores[1600:]))
 
-    monkeypatch.setattr(refinement, "_MOST_WORK", 0)
-    shortlisted = loss()
-    monkeypatch.setattr(refinement, "_RIVALS", 198)
-    assert shortlisted < 1.02 * loss()
+    complete = loss()
+    monkeypatch.setattr(softmax_regression, "_RIVALS", 64)
+    monkeypatch.setattr(softmax_regression, "_BATCH", 32)
+    assert complete != loss() < 1.02 * complete
+
+
+@pytest.mark.parametrize("weight", [10, 1000])
+def test_a_heavy_class_gains_as_much_as_its_odds_call_for(weight):
+    scores, y = weak_scores(BOOK, 200, noise=1.2)
+    train, test = (scores[:800], y[:800]), scores[800:]
+    heavy = np.where(np.array(BOOK.classes) == "c", weight, 1)
+    ours = learn_decoder(BOOK, *train, sample_weight=np.tile(heavy, 100)).decode(test)
+    # The classes are Gaussian, so this is about the best rule there is.
+    best = LinearDiscriminantAnalysis(priors=heavy / heavy.sum()).fit(*train).predict(test)
+    assert np.sum(ours == "c") - 100 == pytest.approx(np.sum(best == "c") - 100, rel=0.4)
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+@pytest.mark.filterwarnings("error")
+def test_the_size_of_the_scores_does_not_matter(size):
+    scores, y = weak_scores(BOOK, 20, noise=1)
+    new = np.random.default_rng(1).normal(-BOOK.matrix[1], 0.5, (5, 7))
+    plain, sized = (
+        learn_decoder(BOOK, scores * each, y)
+        .add_classes(new * each, ["new"] * 5)
+        .probabilities(scores * each)
+        for each in (1, size)
+    )
+    np.testing.assert_allclose(sized, plain, atol=1e-4)
 
 
 def test_heavy_tails_do_not_mislead_it():
@@ -177,7 +214,7 @@ def test_a_saved_decoder_is_whole(tmp_path):
     assert (loaded.codebook, loaded.codebook.provenance) == (book, book.provenance)
     chances = special.expit(scores)
     assert (loaded.logits(chances) == decoder.logits(chances)).all()
-    np.testing.assert_equal(vars(loaded.spread), vars(decoder.spread))
+    np.testing.assert_equal(loaded.spread, decoder.spread)
 
 
 def test_version_1_still_opens():
@@ -205,3 +242,12 @@ def test_a_damaged_file_is_named(change, message, tmp_path):
     (tmp_path / "bad.json").write_text(json.dumps(fields | change))
     with pytest.raises(cb.FileFormatError, match=message):
         load_decoder(tmp_path / "bad.json")
+
+
+def test_a_loaded_decoder_needs_neither_numba_nor_scipy():
+    code = (
+        "import sys, codebooks as cb; cb.load_decoder(sys.argv[1]).decode([[2, -1.5, 0.5]], top=2);"
+        "print({'numba', 'scipy'} & set(sys.modules))"
+    )
+    command = [sys.executable, "-c", code, FIXTURES / "version1.json"]
+    assert subprocess.check_output(command, text=True).strip() == "set()"

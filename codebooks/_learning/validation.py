@@ -1,0 +1,172 @@
+"""Fit a decoder's logits, and leave every choice about them to cross-validation.
+
+The logits are a blend of five linear models (stacking; Wolpert, 1992):
+
+- a multinomial regression, which is best with many samples in each class;
+- a linear discriminant, which is best if the classes are Gaussian;
+- the direction of each class's mean, which outlying samples do not mislead;
+- the nearness of the scores to each codeword, which needs no samples;
+- the log of the classes' frequencies, of which a penalised regression may take too much.
+
+Validation chooses the regression's penalty and each model's factor in the blend. That calibrates
+the probabilities too.
+"""
+
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from codebooks._learning.calibration import best_factors, enough_of
+from codebooks._learning.samples import Samples
+from codebooks._learning.softmax_regression import Frame, frame_of, regress
+from codebooks._learning.spread import means_and_covariance
+from codebooks._learning.whitening import whitening_matrix
+from codebooks._types import Array
+
+# In units of the median class's weight. Each starts from the fit before, until one does no better.
+_PENALTIES = 0.7 / 4.0 ** np.arange(8)
+_LEAST_GAIN = 3e-4
+_FOLDS = 4
+# Once this many samples have been held out, the other folds are skipped.
+_ENOUGH_HELD_OUT = 1000
+_CAUTIOUS_SHRINKAGE = 0.3
+_STAND_INS = 2 * _FOLDS
+
+
+class Fit(NamedTuple):
+    """The logits are ``features @ coefficients + intercepts``; `loss` and `error` are validated."""
+
+    coefficients: Array
+    intercepts: Array
+    loss: float
+    error: float
+
+
+class Fold(NamedTuple):
+    train: Samples
+    test: Samples
+
+
+def fit_logits(samples: Samples, ideal: Array, use_codewords: bool, fold: Fold | None) -> Fit:
+    """Fit to the samples. `ideal` holds each class's features, up to scale, if no learner erred.
+
+    A `fold` takes the place of those that would be made from the samples.
+    """
+    n_classes, frame = len(ideal), frame_of(samples)
+    samples = _distinct(samples, frame)
+    expected = _expected_points(samples, ideal, frame.axes)
+    samples, trusted = _with_stand_ins(samples, expected), expected * use_codewords
+    if fold is None:
+        folds = _folds(samples, n_classes)
+    else:
+        train, test = (_distinct(part, frame) for part in fold)
+        folds = [Fold(_with_stand_ins(train, expected), enough_of(test, n_classes))]
+
+    others = [_simple_models(fold.train, trusted) for fold in folds]
+    tables, best_loss = [np.zeros_like(others[0][0])] * len(folds), np.inf
+    for penalty in _PENALTIES * np.median(samples.totals(n_classes)):
+        # A fold has fewer samples, and its penalty keeps the same proportion to their loss.
+        tables = [
+            regress(fold.train, table, penalty * (1 - 1 / _FOLDS))
+            for fold, table in zip(folds, tables, strict=True)
+        ]
+        factors, loss, error = _validate(folds, tables, others)
+        if loss > best_loss - _LEAST_GAIN:
+            break
+        best_loss, best = loss, (penalty, np.mean(tables, axis=0), factors, error)
+
+    penalty, start, factors, error = best
+    models = [regress(samples, start, penalty), *_simple_models(samples, trusted)]
+    return Fit(*frame.linear_model(np.tensordot(factors, models, 1)), best_loss, error)
+
+
+def _simple_models(samples: Samples, expected: Array) -> list[Array]:
+    """Return the tables of the models that need no search."""
+    n_classes, width = expected.shape
+    samples = replace(samples, features=samples.features[:, :-1])
+    means, covariance = means_and_covariance(samples, n_classes)
+    exact = whitening_matrix(covariance, width / (width + len(samples.y)))
+    cautious = whitening_matrix(covariance, _CAUTIOUS_SHRINKAGE)
+    directions = means @ cautious
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-6)
+
+    def nearness(points: Array, whitening: Array) -> Array:
+        table = np.column_stack([points @ whitening, -(points**2).sum(axis=1) / 2])
+        return np.asarray(table / np.sqrt(width))
+
+    return [
+        nearness(means @ exact, exact),
+        np.column_stack([directions @ cautious, np.zeros(n_classes)]),
+        nearness(expected, np.eye(width)),
+        np.column_stack([np.zeros_like(means), np.log(samples.totals(n_classes))]),
+    ]
+
+
+def _validate(
+    folds: list[Fold], regressions: list[Array], others: list[list[Array]]
+) -> tuple[Array, float, float]:
+    """Return the models' best factors, and the mean loss and the error on the held-out samples."""
+    parts = [
+        np.stack([regression, *models]) @ fold.test.features.T
+        for fold, regression, models in zip(folds, regressions, others, strict=True)
+    ]
+    terms, test = np.concatenate(parts, axis=2), reduce(Samples.joined, (f.test for f in folds))
+    factors, loss = best_factors(terms, test.y, test.weights)
+    is_wrong = np.tensordot(factors, terms, 1).argmax(axis=0) != test.y
+    return factors, loss, float(np.average(is_wrong, weights=test.weights))
+
+
+def _distinct(samples: Samples, frame: Frame) -> Samples:
+    """Return the samples' points by class, with the copies of each merged into one heavier one.
+
+    What follows then depends neither on the samples' order, nor on whether a weight or copies
+    were given, nor on the weights' unit. Features that differ only by rounding are copies.
+    """
+    samples, axes = frame.points(samples), frame.axes
+    keys = samples.features[:, :-1] @ (np.random.default_rng(0).normal(size=len(axes)) @ axes)
+    order = np.lexsort((keys, samples.y))
+    is_first = np.append(True, (np.diff(keys[order]) > 1e-9) | (np.diff(samples.y[order]) > 0))
+    weights = np.bincount(is_first.cumsum() - 1, samples.weights[order])
+    return replace(samples.taken(order[is_first]), weights=weights / weights.mean())
+
+
+def _expected_points(samples: Samples, ideal: Array, axes: Array) -> Array:
+    """Return where each class would lie, if each learner's scores only followed its column."""
+    totals = samples.totals(len(ideal))
+    centred = ideal - totals @ ideal / totals.sum()
+    sums = totals[:, None] * samples.means(len(ideal))[:, :-1] @ axes.T
+    slopes = (centred * sums).sum(axis=0) / np.maximum(totals @ centred**2, 1e-12)
+    return np.asarray((slopes * centred) @ axes)
+
+
+def _with_stand_ins(samples: Samples, expected: Array) -> Samples:
+    """Add samples for each class that has under two: those of others, moved to its codeword.
+
+    Together they weigh as much as the rarest class.
+    """
+    y, totals = samples.y, samples.totals(len(expected))
+    rare = np.flatnonzero(np.bincount(y, minlength=len(expected)) < 2).repeat(_STAND_INS)
+    donors = np.random.default_rng(0).integers(len(y), size=len(rare))
+    moved = samples.features[donors]
+    moved[:, :-1] += expected[rare] - expected[y[donors]]
+    weights = np.full(len(rare), totals[totals > 0].min() / _STAND_INS)
+    return samples.joined(Samples(moved, rare, weights))
+
+
+def _folds(samples: Samples, n_classes: int) -> list[Fold]:
+    """Give each class's samples to the folds in turn.
+
+    A sample that weighs several times its class's mean stands for copies, as when learners give
+    the same votes again and again. Such copies take their turns one by one.
+    """
+    y = samples.y
+    mean_weights = samples.totals(n_classes) / np.bincount(y)
+    copies = np.maximum(1, (samples.weights / mean_weights[y] + 1e-6).astype(int))
+    ends, folds = copies.cumsum(), []
+    for fold in range(min(_FOLDS, 1 + _FOLDS * _ENOUGH_HELD_OUT // len(y))):
+        held = ((ends + fold) // _FOLDS - (ends - copies + fold) // _FOLDS) / copies
+        train, test = (replace(samples, weights=samples.weights * s) for s in (1 - held, held))
+        folds.append(Fold(train.taken(held < 1), enough_of(test.taken(held > 0), n_classes)))
+    return folds
