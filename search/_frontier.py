@@ -40,7 +40,7 @@ def frontier(
     """List, for each distance from 1, the length that ``design(classes, distance=...)`` gives.
 
     `max_distance` defaults to the most that the usual length, about 10 log2 k, could reach. The
-    other arguments are those of `design`.
+    other arguments are those of `design`. If `time_limit` fires, the list ends early.
 
     See Also
     --------
@@ -65,4 +65,6 @@ def frontier(
         points.append(FrontierPoint(distance, run.length, shortest_possible(space, distance)))
         if progress is not None:
             progress(Progress("finding lengths", distance / max_distance))
+        if not budget.has_time():
+            break
     return points

@@ -90,16 +90,17 @@ def words(length: int, distance: int, weight: int, least: int, most: int, run: R
     tails = random_subsets(length, r, _MAX_TAILS, rng)
     sums = labels.sums(tails, -1)
     cancelled, tails = np.sort(sums), tails[np.argsort(sums, kind="stable")]
+    stage = "summing labels"
     found: dict[bytes, None] = {}  # a set that keeps its order
     most_heads = min(most_heads, int(10 * most * heads_per_word))
     size = min(most_heads // 4, _ONES_AT_ONCE // weight) + 1
-    for _ in run.chunks("summing labels", most_heads, size):
+    for spent in range(0, most_heads, size):
         heads = random_subsets(length, weight - r, size, rng)
         sums = labels.sums(heads, 1)
         places = np.searchsorted(cancelled, sums) % len(tails)
         joined = np.sort(np.hstack([heads, tails[places]])[cancelled[places] == sums], axis=1)
         found |= dict.fromkeys(map(bytes, joined[np.diff(joined, axis=1).all(axis=1)]))
-        if len(found) >= most or len(heads) < size:
+        if len(found) >= most or len(heads) < size or not run.report(stage, spent / most_heads):
             break
     subsets = np.frombuffer(b"".join(found), dtype=np.int32).reshape(-1, weight)
     return as_bits(subsets[:most], length)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from codebooks._distance.transform import span
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.plan import Plan
@@ -33,9 +34,12 @@ def words_of_weight(plan: Plan[Block], weight: int, least: int, most: int, run: 
     rng = run.budget.rng
     codes = [block.build(rng) for block in plan.blocks]
     size, words_at = min(code.size for code in codes), _juxtaposed(codes, plan, rng)
-    # The low bits of an index are coefficients, so each batch is a translate of the first.
-    step = 2 ** min(_BATCH_DIMENSION, *(code.dimension for code in codes))
-    first = words_at(np.arange(step))
+    # The low bits of an index are coefficients, so each batch is a translate of the first. That is
+    # a random subcode, as the first rows of a basis leave some columns constant.
+    dimension = min(40, *(code.dimension for code in codes))
+    step = 2 ** (low := min(_BATCH_DIMENSION, dimension))
+    basis = 2 ** np.arange(low) + step * rng.integers(2 ** (dimension - low), size=low)
+    first = words_at(span(basis))
     first ^= first[:, :1]
     n_batches = min(size // step, MOST_SIFTED // first.size)
     leaders = words_at(step * rng.choice(size // step, n_batches, replace=False))

@@ -109,11 +109,12 @@ def _larger_plans(run: Run) -> Iterator[Plan[Block]]:
         if size <= held or size * share < k or n > Space(size).most_columns:
             continue
         plan = binary.planner(size, n).plan(n)
-        if plan.distance <= 2 or not run.budget.has_time():
+        if plan.distance <= 2:
             return
         yield plan
         held = min(block.size for block in plan.blocks)
-        if held * share > 16 * k * n**0.5:  # it surely has enough
+        # With so many words, it surely has enough.
+        if held * share > 16 * k * n**0.5 or not run.budget.has_time():
             return
 
 
@@ -121,7 +122,7 @@ def _one_hot(run: Run) -> Iterator[WeightCode]:
     """Write each symbol of a q-ary code as a one among q columns (Kautz and Singleton, 1964)."""
     k, n, weight = run.space.n_classes, run.length, run.light_weight
     space = Space(k, max(2, min(n // weight, k // 2, MAX_NARROW_ALPHABET)))
-    if space.alphabet == 2 or not space.allows(weight) or not run.budget.has_time():
+    if space.alphabet == 2 or not space.allows(weight):
         return
     plan = exact_plan(space.alphabet, k, weight)
 
@@ -154,7 +155,8 @@ def _far_random_words(run: Run, distance: int) -> Array:
     k, n, rng = run.space.n_classes, run.length, run.budget.rng
     found, packed = [np.empty((0, n), dtype=bool)], np.empty((1, -(-n // 64), 0), dtype=np.uint64)
     for _ in range(8 * (k // _BATCH + 2)):
-        if (count := packed.shape[2]) >= k + _BATCH or not run.report("drawing words", count / k):
+        count = packed.shape[2]
+        if count >= k + _BATCH or (count and not run.report("drawing words", count / k)):
             break
         bits = power_sums.as_bits(power_sums.random_subsets(n, run.light_weight, _BATCH, rng), n)
         batch = Packed.of(bits, "binary")

@@ -9,7 +9,9 @@ from codebooks._generators.algebra.fields import field, prime_power
 from codebooks._types import Array
 from codebooks.search._run import Run
 
+_STAGE = "choosing new rows"
 _CANDIDATES = 4096
+_MOST_CHOSEN_LATE = 1024
 _MOST_ENTRIES = 2**22
 _MAX_COMPLETED_LENGTH = 1024
 _STARTS = 64
@@ -26,14 +28,20 @@ def new_rows(old: Array, run: Run) -> Array:
     # A word with its complement leaves every column as even as it was.
     is_paired = space.balanced and kind == "binary" and space.weight in (None, length / 2)
     while (missing := space.n_classes - len(rows)) > 0:
-        has_time = run.report("choosing new rows", 1 - missing / (space.n_classes - len(old)))
-        affordable = min(int(_CANDIDATES * budget.effort * has_time), _MOST_ENTRIES // length)
-        size = max(4 * missing, affordable, 64)
+        has_time = run.report(_STAGE, 1 - missing / (space.n_classes - len(old)))
+        affordable = min(int(_CANDIDATES * budget.effort), _MOST_ENTRIES // length)
+        size = max(4 * missing, affordable, 64) if has_time else missing + 64
         candidates = _candidates(space, rows, size, budget.rng)
         code, known = Packed.of(candidates, kind, planes), Packed.of(rows, kind, planes)
         gaps = pairs.nearest(known, code, budget.n_jobs)[1]
         if is_paired:
             gaps = np.minimum(gaps, pairs.nearest(known, Packed.of(-candidates, kind))[1])
+        if not has_time and missing > _MOST_CHOSEN_LATE:
+            # The farthest from the rows are taken at once, however near they are to each other.
+            different = np.unique(np.vstack(code.words), return_index=True, axis=1)[1]
+            best = different[np.argsort(-gaps[different], kind="stable")[:missing]]
+            rows = np.vstack([rows, candidates[best[: max(1, np.count_nonzero(gaps[best]))]]])
+            continue
         # Fresh candidates may do better, so each batch stops when its distance begins to fall.
         chosen: list[Array] = []
         first = gaps.max()
@@ -43,6 +51,8 @@ def new_rows(old: Array, run: Run) -> Array:
             np.minimum(gaps, distances, out=gaps)
             if is_paired:
                 np.minimum(gaps, length - distances, out=gaps)
+            if has_time and not budget.has_time():
+                break
         rows = np.vstack([rows, chosen[:missing]])
     return rows[len(old) :]
 

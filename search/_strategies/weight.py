@@ -23,7 +23,7 @@ def _construct(run: Run) -> None:
     for code in candidates(run):
         # A padded code leaves columns nearly empty, so one that fills them is worth a try.
         is_done = run.column_distance > 2 or code.distance == 2
-        if code.distance < run.row_distance + is_done and run.best:
+        if run.best and (code.distance < run.row_distance + is_done or not run.budget.has_time()):
             return
         if code.distance > run.bound.value or is_beyond_records(run, code.distance):
             continue

@@ -74,3 +74,11 @@ def test_even_the_sparsest_code_takes_new_classes_without_a_search(k, columns, a
     assert naive.is_trainable(grown)
     assert naive.row_distance(grown.matrix, "ternary") <= grown.provenance["upper_bound"]
     assert np.count_nonzero(grown.matrix, axis=0).max() <= 3 + added // 2
+
+
+@pytest.mark.parametrize("alphabet", [2, 4, 6])
+def test_symbols_that_count_from_one_stay_so(alphabet):
+    from_zero = cb.design(20, 8, alphabet=alphabet, effort=0).matrix.clip(0)
+    grown, twin = (cb.extend(from_zero + n, classes=9, columns=2, effort=0.02) for n in (1, 0))
+    assert set(grown.matrix.ravel().tolist()) == set(range(1, alphabet + 1))
+    assert np.array_equal(grown.matrix, twin.matrix.clip(0) + 1)
