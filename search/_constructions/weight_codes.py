@@ -93,8 +93,8 @@ def _slices(run: Run) -> Iterator[WeightCode]:
     k, n, weight = run.space.n_classes, run.length, run.light_weight
     attempts = min(_MOST_ATTEMPTS, 1 + _RETRIED_ENTRIES // (k * n))
     for half, plans in groupby(_larger_plans(run), lambda plan: (plan.distance + 1) // 2):
-        # Of the codes of one distance, the largest has the most words and the least padding.
-        for plan in reversed(list(plans)):
+        # The largest has the most words, but padding makes poor columns.
+        for plan in sorted(reversed(list(plans)), key=lambda plan: plan.surplus < 0):
             make = partial(slices.words_of_weight, plan, weight, k, pool_size(k), run)
             yield WeightCode(f"{plan}; words of weight {weight}", 2 * half, make, attempts)
 
@@ -113,8 +113,7 @@ def _larger_plans(run: Run) -> Iterator[Plan[Block]]:
             return
         yield plan
         held = min(block.size for block in plan.blocks)
-        # With so many words, it surely has enough.
-        if held * share > 16 * k * n**0.5 or not run.budget.has_time():
+        if not run.budget.has_time():
             return
 
 

@@ -20,7 +20,7 @@ POINTS = np.random.default_rng(0).normal(size=(60, 8))
 KINDS = {
     "binary": {"classes": 70, "length": 45},
     "past the catalogue": {"classes": 700, "length": 270},
-    "few classes": {"classes": 10, "length": 90},
+    "few classes": {"classes": 10, "length": 48},
     "column floor": {"classes": 40, "length": 60, "column_distance": 12},
     "weight": {"classes": 60, "length": 40, "weight": 9},
     "block design": {"classes": 45, "length": 70, "weight": 14},
@@ -32,7 +32,7 @@ KINDS = {
 OPEN_KINDS = {
     "no length": {"classes": 60, "alphabet": 6},
     "distance": {"classes": 90, "distance": 21},
-    "distance and weight": {"classes": 140, "distance": 6, "weight": 5},
+    "distance and weight": {"classes": 100, "distance": 10, "weight": 7},
     "similar classes": {"classes": 60, "length": 30, "embedding": POINTS},
 }
 
@@ -43,8 +43,8 @@ def readings(monkeypatch):
     read = []
 
     def elapsed(deadline):
-        read.append(deadline)
-        return sum(other is deadline for other in read)
+        read.append(deadline.seconds)
+        return len(read)
 
     monkeypatch.setattr(Deadline, "elapsed", property(elapsed))
     return read
@@ -106,9 +106,11 @@ def test_ctrl_c_at_the_first_report_keeps_a_codebook(kind):
 
 
 def test_a_large_effort_does_the_usual_work_first(readings):
-    design = partial(cb.design, 30, 40, weight=9, n_jobs=1)
+    design = partial(cb.design, 50, 30, weight=9, n_jobs=1)
     usual = design(time_limit=1e9)
-    assert design(effort=ENDLESS, time_limit=len(readings) + 1) == usual
+    limit = len(readings) + 1
+    readings.clear()
+    assert design(effort=ENDLESS, time_limit=limit) == usual
 
 
 @pytest.mark.parametrize("options", [{}, {"distance": 3, "embedding": POINTS[:9]}])
@@ -145,9 +147,9 @@ def test_a_new_kind_of_request_is_one_strategy():
 def test_a_design_that_a_construction_settles_needs_no_heavy_import():
     code = """
 import sys, codebooks as cb
-for size in [(16, 15), (32, 31), (12, 11), (64, 32), (256, 16)]:
+for size in [(16, 15), (32, 31), (12, 11), (64, 32), (256, 16), (10, 15), (26, 31), (1000, 40), (8, 127)]:
     cb.design(*size)
-cb.design(140, 16, weight=4), cb.design(100, 16, weight=4), cb.design(81, 8, alphabet=9, effort=0)
+cb.design(140, 16, weight=4), cb.design(100, 16, weight=4), cb.design(16, 5, alphabet=4)
 cb.design(64, 64, balanced=True), cb.design(32, distance=16)
 print(*{"numba", "scipy", "galois", "ortools", "sklearn"} & set(sys.modules))
 """
