@@ -56,30 +56,20 @@ def _search_rows(run: Run) -> None:
 
 def even_out_if_free(run: Run) -> None:
     """Offer an unconstrained run balanced codebooks, which it takes if they lose no distance."""
-    k, n = run.space.n_classes, run.length
-    if run.best is None or run.best.is_even or k * n > MAX_ARRANGED_ENTRIES:
+    k, n, space = run.space.n_classes, run.length, replace(run.space, balanced=True)
+    if run.best is None or run.best.is_even or k * n > MAX_ARRANGED_ENTRIES or not space.allows(n):
         return
-    plan = binary.planner(k + k % 2, n).plan(n)
-    if plan.blocks and plan.distance >= run.row_distance:
-        found = {block: _even_cosets(block, run) for block in dict.fromkeys(plan.blocks)}
-        kept = {b: c for b, c in found.items() if c is not None and c.distance == b.distance}
-        if len(kept) == len(found):
-            run.offer(_assembled(plan, kept, run))
-    if not run.best.is_even and k * n <= _MOST_ENTRIES_TO_EVEN:
-        _even_out(run, run.best)
-
-
-def _even_out(run: Run, best: Candidate) -> None:
-    """Make the columns even, and try briefly to win back both distances."""
-    space, work = replace(run.space, balanced=True), run.budget.work(25)
-    if not work or not space.allows(run.length) or tabu.is_rigid(run, best):
+    best, even, work = run.best, run.part(Request(space, n)), run.budget.work(25)
+    _construct(even, least=best.row_distance)
+    if (even.best and run.offer(even.best)) or not (run.has_gap or run.has_column_gap):
         return
-    even = run.part(Request(space, run.length))
-    start = even.mended(evened(best.entries, space, run.budget.rng), best.steps)
-    search = tabu.Tabu(even, start)
-    search.allow("evened", work)
-    if found := search.reach(best.row_distance, best.column_distance):
-        run.offer(found)
+    # Make the columns even, and try briefly to win back both distances.
+    if work and k * n <= _MOST_ENTRIES_TO_EVEN and not tabu.is_rigid(run, best):
+        start = even.mended(evened(best.entries, space, run.budget.rng), best.steps)
+        search = tabu.Tabu(even, start)
+        search.allow("evened", work)
+        if found := search.reach(best.row_distance, best.column_distance):
+            run.offer(found)
 
 
 def _even_cosets(block: Block, run: Run) -> EvenCosets | None:
@@ -87,7 +77,7 @@ def _even_cosets(block: Block, run: Run) -> EvenCosets | None:
     return even_cosets(block.build(rng), block.distance, k + k % 2, rng)
 
 
-def _construct(run: Run) -> None:
+def _construct(run: Run, least: int = 1) -> None:
     """Plan with every block's usual distance, correct those that the plan uses, and plan again."""
     if run.space.kind != "binary":
         return
@@ -101,7 +91,7 @@ def _construct(run: Run) -> None:
     for _ in range(max(8, min(_PLANS, _TABLE_ENTRIES // size))):
         plan = Planner([*tried, *untried], n).plan(n)
         is_spent = len(starts) == _ASSEMBLIES or not run.budget.has_time()
-        if is_spent or plan.distance <= run.row_distance:
+        if is_spent or plan.distance < max(least, run.row_distance + 1):
             break
         if all(block in tried for block in plan.blocks):
             run.add_start(_assembled(plan, tried, run))
@@ -114,7 +104,7 @@ def _construct(run: Run) -> None:
             if (cosets := _even_cosets(block, run)) is not None and cosets.distance > 0:
                 name = block.name + ", with complements" * (cosets.distance < block.distance)
                 tried[replace(block, name=name, distance=cosets.distance)] = cosets
-    if not starts and (plan := Planner(tried, n).plan(n)).distance > 0:
+    if not starts and (plan := Planner(tried, n).plan(n)).distance >= least:
         run.add_start(_assembled(plan, tried, run))
 
 

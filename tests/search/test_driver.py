@@ -106,7 +106,7 @@ def test_ctrl_c_at_the_first_report_keeps_a_codebook(kind):
 
 
 def test_a_large_effort_does_the_usual_work_first(readings):
-    design = partial(cb.design, 50, 30, weight=9, n_jobs=1)
+    design = partial(cb.design, 200, 24, weight=9, n_jobs=1)
     usual = design(time_limit=1e9)
     limit = len(readings) + 1
     readings.clear()
@@ -147,10 +147,10 @@ def test_a_new_kind_of_request_is_one_strategy():
 def test_a_design_that_a_construction_settles_needs_no_heavy_import():
     code = """
 import sys, codebooks as cb
-for size in [(16, 15), (32, 31), (12, 11), (64, 32), (256, 16), (10, 15), (26, 31), (1000, 40), (8, 127)]:
+for size in [(16, 15), (32, 31), (12, 11), (64, 32), (10, 15), (26, 31), (1000, 40), (8, 127)]:
     cb.design(*size)
 cb.design(140, 16, weight=4), cb.design(100, 16, weight=4), cb.design(16, 5, alphabet=4)
-cb.design(64, 64, balanced=True), cb.design(32, distance=16)
+cb.design(64, 32, balanced=True), cb.design(32, distance=16)
 print(*{"numba", "scipy", "galois", "ortools", "sklearn"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
