@@ -94,7 +94,7 @@ def _slices(run: Run) -> Iterator[WeightCode]:
     attempts = min(_MOST_ATTEMPTS, 1 + _RETRIED_ENTRIES // (k * n))
     for half, plans in groupby(_larger_plans(run), lambda plan: (plan.distance + 1) // 2):
         # The largest has the most words, but padding makes poor columns.
-        for plan in sorted(list(plans)[::-1], key=lambda plan: plan.surplus < 0):
+        for plan in sorted(plans, key=lambda plan: (plan.surplus < 0, -_size(plan))):
             make = partial(slices.words_of_weight, plan, weight, k, pool_size(k), run)
             yield WeightCode(f"{plan}; words of weight {weight}", 2 * half, make, attempts)
 
@@ -112,9 +112,13 @@ def _larger_plans(run: Run) -> Iterator[Plan[Block]]:
         if plan.distance <= 2:
             return
         yield plan
-        held = min(block.size for block in plan.blocks)
+        held = _size(plan)
         if not run.budget.has_time():
             return
+
+
+def _size(plan: Plan[Block]) -> int:
+    return min(block.size for block in plan.blocks)
 
 
 def _one_hot(run: Run) -> Iterator[WeightCode]:

@@ -52,6 +52,8 @@ def _search_rows(run: Run) -> None:
     for start in sorted(run.starts, key=lambda start: -start.row_distance)[:2]:
         if run.space.admits(start.entries):
             stages.search_rows(run, start, run.budget.work(milliseconds))
+    if run.best and run.row_distance < run.goal and tabu.allows_symmetry(run):
+        tabu.raise_rows(run, run.best, run.budget.work(milliseconds), run.goal, is_symmetric=True)
 
 
 def even_out_if_free(run: Run) -> None:
