@@ -22,6 +22,7 @@ _ROUND = 0.7
 # A long code drops this share of its columns at once.
 _AT_ONCE = 1 / 32
 _SUREST = 30.0
+_TINY, _HUGE = 1e-6, 1e20
 
 
 def best_columns(
@@ -57,7 +58,7 @@ def column_order(
     kept, dropped, guard = np.arange(book.length), list[int](), _Separation(book)
     shortest = book.length
     costs = Decoding(book.matrix, book.kind, scores, "logistic").costs(slice(None))
-    costs = costs.clip(-1e20, 1e20).astype(np.float32)
+    costs = costs.clip(-_HUGE, _HUGE).astype(np.float32)
     while len(kept) > stop:
         leads = _leads(book, scores, costs, rows, kept)
         totals = leads.sum(axis=2)
@@ -80,11 +81,12 @@ def column_order(
 
 
 def near_one(book: Codebook, scores: Scores) -> Scores:
-    """Bring a binary code's margins near 1. Their unit does not change its default decoding."""
-    if book.kind != "binary" or scores.reading != "margin":
+    """Bring margins near 1 where their unit hardly matters: in a binary code, or if tiny."""
+    if scores.reading != "margin" or (book.kind != "binary" and scores.largest > _TINY):
         return scores
     values = scores.rows(slice(None))
-    values = np.ldexp(values, -np.frexp(np.median(np.abs(values)))[1])
+    with np.errstate(over="ignore"):
+        values = np.ldexp(values, -np.frexp(np.median(np.abs(values)))[1]).clip(-_HUGE, _HUGE)
     return replace(scores, values=values, largest=float(np.abs(values).max()))
 
 
