@@ -34,10 +34,7 @@ class Sides:
         self.kind, (self.n_classes, self.length) = kind, matrix.shape
         self.count = int(matrix.max()) + 1 if kind == "q-ary" else 2
         self._taken: Any
-        if kind == "binary":
-            # The other side holds the rest, which halves the work.
-            self._taken = sides_taken(matrix, [1])
-        elif kind == "ternary":
+        if kind != "q-ary":
             self._taken = sides_taken(matrix, [-1, 1])
         elif self.count <= MOST_MULTIPLIED_SYMBOLS:
             self._taken = sides_taken(matrix, list(range(self.count)))
@@ -49,16 +46,10 @@ class Sides:
     def mass(self, chances: Array) -> Array:
         """Add up the chances of the classes on each side."""
         mass: Array = chances @ self._taken
-        if self.kind == "binary":
-            return np.stack([chances.sum(axis=1, keepdims=True) - mass, mass], axis=1)
         return mass.reshape(len(chances), self.count, self.length)
 
     def collect(self, values: Array) -> Array:
         """Add up, for each class, the values of the sides that it takes."""
-        if self.kind == "binary":
-            sums: Array = (values[:, 1] - values[:, 0]) @ self._taken.T
-            sums += values[:, 0].sum(axis=1, keepdims=True)
-            return sums
         return np.asarray(values.reshape(len(values), -1) @ self._taken.T)
 
 
