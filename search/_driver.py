@@ -11,7 +11,6 @@ from codebooks.search._strategies import (
     balanced,
     binary,
     extension,
-    few_classes,
     q_ary,
     similar,
     ternary,
@@ -29,7 +28,6 @@ STRATEGIES = [
     ternary.STRATEGY,
     wide_alphabet.STRATEGY,
     q_ary.STRATEGY,
-    few_classes.STRATEGY,
     binary.STRATEGY,
 ]
 

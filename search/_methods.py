@@ -14,7 +14,7 @@ from codebooks.search._engines import tabu as tabu_search
 from codebooks.search._engines.starts import random_start
 from codebooks.search._request import Request
 from codebooks.search._run import Budget, Candidate, Run
-from codebooks.search._strategies import few_classes
+from codebooks.search._strategies.binary import MOST_SOLVED_CLASSES
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ def cpsat(
         from codebooks.search._engines.cpsat import all_columns, neighbourhoods, orbits
 
         orbits.search_orbits(run, run.budget.effort)
-        if run.space.n_classes <= few_classes.MOST_CLASSES:
+        if run.space.n_classes <= MOST_SOLVED_CLASSES:
             all_columns.select_columns(run, 5 * run.budget.effort)
         else:
             neighbourhoods.search_neighbourhoods(run, run.best or first, 1.5 * run.budget.effort)

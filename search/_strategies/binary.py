@@ -13,6 +13,7 @@ from codebooks.search._engines import tabu
 from codebooks.search._run import Run, Strategy
 from codebooks.search._strategies import balanced, stages
 
+MOST_SOLVED_CLASSES = 10
 _ATTEMPTS = 8
 _ENTRIES_PER_ATTEMPT = 100_000
 
@@ -56,7 +57,15 @@ def _search_rows(run: Run) -> None:
             tabu.raise_rows(run, run.best, work, run.goal, is_symmetric=True)
 
 
-def meet_column_floor(run: Run) -> None:
+def _solve_if_few_classes(run: Run) -> None:
+    """CP-SAT chooses among all the columns that exist, so it can also lower the bound."""
+    if run.space.n_classes <= MOST_SOLVED_CLASSES and run.budget.effort and run.column_floor == 1:
+        from codebooks.search._engines.cpsat.all_columns import select_columns
+
+        select_columns(run, run.budget.effort)
+
+
+def _meet_column_floor(run: Run) -> None:
     """Give up row distance for the columns only if they cannot be spread without."""
     for stage in (race_plans, stages.spread_columns):
         if run.best and run.column_distance < run.column_floor <= run.column_bound.value:
@@ -66,6 +75,6 @@ def meet_column_floor(run: Run) -> None:
 
 STRATEGY = Strategy(
     serves=lambda request: request.space.kind == "binary",
-    rows=[construct, _search_rows, meet_column_floor],
+    rows=[construct, _search_rows, _solve_if_few_classes, _meet_column_floor],
     columns=[race_plans, stages.spread_columns, balanced.even_out_if_free],
 )
