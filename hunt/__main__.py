@@ -1,6 +1,5 @@
 """Replay or improve the catalogue: ``python -m hunt --help``."""
 
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 from joblib import Parallel
 
 from codebooks.search._catalogue import store
-from hunt import files, ledger
+from hunt import files
 from hunt.aims import Aims, weight_aims
 from hunt.constant_weight.search import LongSearch
 from hunt.replay import replays, spelled_out
@@ -136,26 +135,6 @@ def weights(
         files.write(folder, store.CONSTANT_WEIGHT, best.values())
         reached = sum(long_search.size(shape) >= aim for shape, aim in long_search.aims.items())
         typer.echo(f"round {number}: {reached} of {len(long_search.aims)} aims reached", err=True)
-
-
-@app.command()
-def records(
-    minutes: Annotated[float, typer.Option(help="Of CPU time; 0 prints the ledger.")] = 240,
-    folder: Folder = store.FOLDER,
-    path: Annotated[Path, typer.Option("--ledger", exists=True)] = ledger.PATH,
-    cell: Annotated[
-        list[str] | None, typer.Option(help="Search only this ALPHABET,LENGTH,DISTANCE.")
-    ] = None,
-) -> None:
-    """Try to beat the published records of nonlinear codes, in the cells that a ledger lists."""
-    only = {"".join(text.split()) for text in cell or []}
-    if unknown := sorted(only - {line.cell for line in ledger.read(path)}):
-        raise typer.BadParameter(f"{path} has no line for the cell {unknown[0]}")
-    until = time.process_time() + 60 * minutes
-    while time.process_time() < until:
-        typer.echo(ledger.take_turn(path, folder, only=only), err=True)
-    for line in ledger.read(path):
-        typer.echo(line)
 
 
 if __name__ == "__main__":

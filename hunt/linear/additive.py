@@ -10,10 +10,21 @@ from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.matrices import product
 from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace, projective_space
 from codebooks._types import Array
-from codebooks.search._linear.groups import SHORT_CODES, orbits_of
+from codebooks.search._linear.groups import Style, orbits_of
 from codebooks.search._linear.orbits import Orbits, drawn_group
 
 _SUBSPACES = 400
+# For every alphabet but the binary one.
+SHORT_CODES = Style(
+    shift_bits=6.6,
+    longest_shift=100,
+    root_degree=0,
+    fixed_share=1,
+    shear_share=0,
+    longest_orbit=80,
+    orbits_of_a_size=600,
+    most_hyperplanes=4000,
+)
 
 
 class AdditiveOrbits(Orbits):

@@ -8,7 +8,7 @@ import numpy as np
 
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.projective import projective_space
+from codebooks._generators.algebra.projective import ProjectiveSpace, projective_space
 from codebooks._runtime.jit import kernel, popcount
 from codebooks._types import Array
 from codebooks.search._catalogue.store import Entry
@@ -163,6 +163,13 @@ def lifted_codes(parent: Found, table: LinearTable) -> Iterator[Found]:
                     break
 
 
+def _secants(space: ProjectiveSpace, points: Array) -> Array:
+    """Count, for each point of the space, the lines through it and two of these points."""
+    vectors, (first, second) = space.vectors(points), np.triu_indices(len(points), 1)
+    between = space.field.sums[vectors[first], space.field.products[1:, vectors[second]]]
+    return np.bincount(space.points(between.reshape(-1, space.dimension)), minlength=len(space))
+
+
 def smaller_codes(parent: Found, effort: Effort) -> Iterator[Found]:
     """Yield a code's best shortened, sub- and residual codes."""
     code, rng = parent.code, effort.rng
@@ -172,7 +179,7 @@ def smaller_codes(parent: Found, effort: Effort) -> Iterator[Found]:
     loads = space.loads(points)
     lightest = rng.permutation(np.flatnonzero(loads == loads.max()))
     # Passing to a subcode merges two columns if the line through them holds its point.
-    merged = space.secants(points)
+    merged = _secants(space, points)
     shuffled = rng.permutation(code.length)
     yield made(rules.shorten, parent, int(shuffled[merged[points[shuffled]].argmin()]))
     watched = lightest if code.alphabet == 2 else lightest[:_LIGHTEST_WATCHED]

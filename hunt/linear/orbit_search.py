@@ -13,9 +13,10 @@ import numpy as np
 
 from codebooks._generators.algebra.code import Code
 from codebooks._types import Array
+from codebooks.search._linear.groups import LONG_CODES
 from codebooks.search._linear.orbits import FieldOrbits, Orbits
 from hunt.distances import longest_kept
-from hunt.linear.additive import AdditiveOrbits
+from hunt.linear.additive import SHORT_CODES, AdditiveOrbits
 from hunt.linear.packing import HOPELESS, pack
 from hunt.linear.z4 import Z4Orbits
 from hunt.origins import Effort, Found, origin_of
@@ -44,7 +45,8 @@ def _orbits(shape: Shape, group: int) -> FieldOrbits | AdditiveOrbits | Z4Orbits
         return Z4Orbits(shape.dimension, group)
     if shape.scalars < shape.alphabet:
         return AdditiveOrbits(*shape, group)
-    return FieldOrbits(shape.alphabet, shape.dimension, group)
+    style = LONG_CODES if shape.alphabet == 2 else SHORT_CODES
+    return FieldOrbits(shape.alphabet, shape.dimension, group, style)
 
 
 def _code(shape: Shape, group: int, chosen: Array) -> Code:

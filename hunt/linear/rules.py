@@ -4,6 +4,8 @@ Each function is a recipe that an origin may name. The rules are those of MacWil
 The Theory of Error-Correcting Codes (1977), chapters 1, 2, 17 and 18.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from codebooks._generators.algebra import cyclic, linear
@@ -11,7 +13,12 @@ from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.fields import field
 from codebooks._generators.algebra.matrices import echelon_form, product
-from codebooks._generators.algebra.projective import PointWalk, ProjectiveSpace, projective_space
+from codebooks._generators.algebra.projective import (
+    Incidence,
+    PointWalk,
+    ProjectiveSpace,
+    projective_space,
+)
 from codebooks._types import Array
 
 MAX_ROOT_DEGREE = 21
@@ -28,7 +35,7 @@ def _projective(order: int, rows: Array) -> Code:
     """Drop zero and repeated columns, which a codebook may not have, and measure the rest."""
     space = projective_space(order, len(rows))
     points = np.unique(space.points(rows.T[rows.any(axis=0)]))
-    distance = space.distance(points) if len(points) else 0
+    distance = len(points) - int(space.loads(points).max()) if len(points) else 0
     return Code.spanned(space.vectors(points).T, distance, order)
 
 
@@ -148,6 +155,29 @@ def concatenate(outer: Code, inner: Code, length: int) -> Code:
     return _projective(inner.alphabet, joined)
 
 
+@lru_cache(maxsize=32)
+def _every(space: ProjectiveSpace) -> Incidence:
+    return Incidence(space, np.arange(len(space)))
+
+
+class _TwoWayWalk(PointWalk):
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def generator(self) -> Array:
+        return self._space.vectors(np.array(self.points)).T
+
+    def drop(self) -> None:
+        """Drop the most crowded point, but not the one just added."""
+        points = np.array(self.points)
+        scores = np.where(
+            points == self._barred, -1, self._crowding(Incidence(self._space, points))
+        )
+        self._barred = self.points.pop(int(scores.argmax()))
+        self._is_used[self._candidates.points == self._barred] = False
+        self._loads -= self._space.loads(np.array([self._barred]))
+
+
 class Walk:
     """A code that gains or loses the best column at each move, "+" or "-"."""
 
@@ -157,7 +187,9 @@ class Walk:
         self._walk = (
             ColumnWalk(parent.basis, rng)
             if parent.alphabet == 2
-            else PointWalk(self._space, points, int(rng.choice([2, 4, 16])), rng)
+            else _TwoWayWalk(
+                self._space, points, int(rng.choice([2, 4, 16])), rng, _every(self._space)
+            )
         )
 
     def move(self, move: str) -> tuple[int, int]:

@@ -38,14 +38,11 @@ class NonlinearSearch:
         self._alphabet, self._aims, self._effort = alphabet, aims, effort
         self._entries = [entry for entry in entries if entry.is_replayable]
         self._held = {cell: max(alphabet, most_words(self._entries, *cell)) for cell in aims}
-        self.reached = dict.fromkeys(aims, 0)
         self.found: list[Entry] = []
 
     def _offer(self, found: Found) -> None:
         """Keep a code that has more words than any held, and try what follows from it."""
         code = found.code
-        if (cell := (code.length, code.distance)) in self.reached:
-            self.reached[cell] = max(self.reached[cell], code.size)
         if code.size <= most_words(self._entries, code.length, code.distance):
             return
         if is_trainable(code):

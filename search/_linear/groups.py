@@ -21,7 +21,7 @@ from codebooks._types import Array
 
 @dataclass(frozen=True)
 class Style:
-    """Which groups to draw, and which orbits to keep. Binary codes are the long ones."""
+    """Which groups to draw, and which orbits to keep."""
 
     shift_bits: float  # m is log-uniform up to 2 to this power, before any repeated roots
     longest_shift: int
@@ -33,6 +33,7 @@ class Style:
     most_hyperplanes: int  # counted in orbits
 
 
+# For binary codes.
 LONG_CODES = Style(
     shift_bits=8,
     longest_shift=255,
@@ -42,16 +43,6 @@ LONG_CODES = Style(
     longest_orbit=255,
     orbits_of_a_size=2048,
     most_hyperplanes=8000,
-)
-SHORT_CODES = Style(
-    shift_bits=6.6,
-    longest_shift=100,
-    root_degree=0,
-    fixed_share=1,
-    shear_share=0,
-    longest_orbit=80,
-    orbits_of_a_size=600,
-    most_hyperplanes=4000,
 )
 
 

@@ -14,7 +14,7 @@ from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace,
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
 from codebooks.search._engines.selection import select
-from codebooks.search._linear.groups import LONG_CODES, SHORT_CODES, Style, orbits_of, random_group
+from codebooks.search._linear.groups import LONG_CODES, Style, orbits_of, random_group
 
 
 def sampled_orbits(maps: Array, longest: int, most: int, rng: np.random.Generator) -> list[Array]:
@@ -93,9 +93,8 @@ class Orbits(ABC):
 class FieldOrbits(Orbits):
     """The group that a seed draws, acting on the points that a linear code's columns can be."""
 
-    def __init__(self, order: int, dimension: int, group: int) -> None:
+    def __init__(self, order: int, dimension: int, group: int, style: Style = LONG_CODES) -> None:
         self._space, rng = projective_space(order, dimension), np.random.default_rng(group)
-        style = LONG_CODES if order == 2 else SHORT_CODES
         maps, self._hyperplanes = drawn_group(self._space, style, rng)
         super().__init__(sampled_orbits(maps, style.longest_orbit, style.orbits_of_a_size, rng))
 

@@ -14,12 +14,14 @@ import numpy as np
 from codebooks._bounds.rows import shortest_length
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._generators.families.q_ary import plan_words
+from codebooks._runtime.jit import kernel, random_below, random_state
 from codebooks._types import Array
 from codebooks.search._constructions import binary, q_ary
 
 _SPARSEST = 64
 _CHANGES_PER_COLUMN = 80
-_MOST_LOOKUPS = 2**23
+_MOST_LOOKUPS = 2**24
+_WORK_OF_A_START = 15_000_000
 
 
 def equivalent_codes(
@@ -32,14 +34,18 @@ def equivalent_codes(
     places = q ** np.arange(length)
     row_of = np.full(q**length, -1, dtype=np.int32)
     row_of[np.einsum("ij,j->i", symbols, places)] = np.arange(len(symbols))
+    is_in = row_of >= 0
     sizes = range(3, min(q ** (length - distance + 1), 4 * len(symbols)) + 1)
     size = 2 + bisect_left(sizes, True, key=lambda k: _planned_distance(q, k, length) < distance)
     # A linear code is smaller, but its symmetry may suit the filter.
     sizes_tried = sorted({size, q ** (shortest_length(size + 1, q) - 1)} - {1, 2}, reverse=True)
     for code in cycle([_words(q, each, length, rng) for each in sizes_tried]):
         changes = min(_CHANGES_PER_COLUMN * length, _MOST_LOOKUPS // len(code))
-        rows = row_of[_fitted(code, q, row_of, changes, rng)]
-        yield rows[rows >= 0], changes * (20_000 + 8 * len(code))
+        work = 100_000 + changes * (50 + 3 * len(code))
+        climbs = [
+            _fitted(code, q, is_in, changes, rng) for _ in range(1 + _WORK_OF_A_START // work)
+        ]
+        yield row_of[max(climbs, key=len)], work * len(climbs)
 
 
 def _planned_distance(q: int, size: int, length: int) -> int:
@@ -55,18 +61,41 @@ def _words(q: int, size: int, length: int, rng: np.random.Generator) -> Array:
     return plan_words(plan, size, rng)
 
 
-def _fitted(code: Array, q: int, row_of: Array, changes: int, rng: np.random.Generator) -> Array:
-    """Climb to an equivalent code with many words in the pool; return its words as numbers."""
+def _fitted(code: Array, q: int, is_in: Array, changes: int, rng: np.random.Generator) -> Array:
+    """Climb from a random equivalent code to one with many words in the pool; return those."""
     columns = np.array([rng.permutation(q)[column] for column in rng.permutation(code.T)])
     places = q ** np.arange(len(columns))
-    numbers, most = places @ columns, 0
-    for first, second in rng.integers(len(columns), size=(changes, 2)):
-        # Rename the symbols of one column, or exchange two and perhaps rename those of one.
-        pair = [first] if first == second or rng.random() < 0.5 else [first, second]
-        changed = columns[pair[::-1]]
-        if len(pair) == 1 or rng.random() < 0.5:
-            changed[0] = rng.permutation(q)[changed[0]]
-        moved = numbers + places[pair] @ (changed - columns[pair])
-        if (count := int(np.count_nonzero(row_of[moved] >= 0))) >= most:
-            numbers, most, columns[pair] = moved, count, changed
-    return np.asarray(numbers)
+    _climb(columns, places, places @ columns, is_in, changes, np.arange(q), random_state(rng))
+    numbers = places @ columns
+    return np.asarray(numbers[is_in[numbers]])
+
+
+@kernel
+def _climb(
+    columns: Array,
+    places: Array,
+    numbers: Array,
+    is_in: Array,
+    changes: int,
+    names: Array,
+    state: Array,
+) -> None:
+    """Rename the symbols of a column, and perhaps exchange it with another, unless that loses."""
+    moved, most = np.empty_like(numbers), 0
+    for _ in range(changes):
+        first = random_below(state, len(columns))
+        second = random_below(state, len(columns)) if random_below(state, 2) else first
+        is_renamed = first == second or random_below(state, 2) == 0
+        for symbol in range(len(names)):
+            other = random_below(state, symbol + 1) if is_renamed else symbol
+            names[symbol] = names[other]
+            names[other] = symbol
+        ours, theirs, count = columns[first], columns[second], 0
+        for word in range(len(numbers)):
+            moved[word] = numbers[word] + places[second] * (ours[word] - theirs[word])
+            moved[word] += places[first] * (names[theirs[word]] - ours[word])
+            count += is_in[np.uint64(moved[word])]
+        if count >= most:
+            numbers, moved, most = moved, numbers, count
+            for word in range(len(numbers)):
+                theirs[word], ours[word] = ours[word], names[theirs[word]]

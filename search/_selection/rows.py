@@ -18,7 +18,7 @@ from codebooks.search._selection.graph import IndependentSet
 from codebooks.search._selection.known_codes import equivalent_codes
 from codebooks.search._selection.selection import Selection
 
-_MILLISECONDS = 4000
+_MILLISECONDS = 3000
 # A small pool gets only this much work for each pair of rows.
 _WORK_PER_PAIR = 2000
 _SORTED_COLUMNS = 32

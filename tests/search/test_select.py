@@ -88,7 +88,7 @@ def test_dna_barcodes_beat_taking_words_in_order(tmp_path):
     words = dna_words()
     book = cb.select(words, distance=4, effort=0.3)
     kept = [words[row] for row in book.provenance["rows"]]
-    assert (len(words), len(kept) >= 190) == (14_696, True)
+    assert (len(words), len(kept) >= 200) == (14_696, True)
     assert min(sum(map(str.__ne__, *pair)) for pair in itertools.combinations(kept, 2)) == 4
     assert not book.provenance["is_optimal"]
     cb.save(book, tmp_path / "tags.csv")

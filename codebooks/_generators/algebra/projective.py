@@ -5,7 +5,7 @@ it. So the distance is the length less the most points on any one hyperplane. Bo
 hyperplanes are numbered by the vectors whose last non-zero entry is 1.
 """
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Incidence:
 
     def __init__(self, space: "ProjectiveSpace", points: Array) -> None:
         arithmetic, half, self._space = space.field, space.dimension // 2, space
+        self.points = points
         rows = np.ascontiguousarray(space.vectors(points).T)
         self._low = space.span(rows[:half], space.order**half)
         count = 2 * space.order ** (space.dimension - half - 1)
@@ -95,19 +96,6 @@ class ProjectiveSpace:
         """Count these points on each hyperplane or, dually, these hyperplanes on each point."""
         return Incidence(self, points).loads()
 
-    def secants(self, points: Array) -> Array:
-        """Count, for each point of the space, the lines through it and two of these points."""
-        vectors, (first, second) = self.vectors(points), np.triu_indices(len(points), 1)
-        between = self.field.sums[vectors[first], self.field.products[1:, vectors[second]]]
-        return np.bincount(self.points(between.reshape(-1, self.dimension)), minlength=len(self))
-
-    def distance(self, points: Array) -> int:
-        return len(points) - int(self.loads(points).max())
-
-    @cached_property
-    def incidence(self) -> Incidence:
-        return Incidence(self, np.arange(len(self)))
-
 
 class _BinarySpace(ProjectiveSpace):
     """The same answers, sooner: a point is its vector less one, and a sum is an exclusive or."""
@@ -119,10 +107,6 @@ class _BinarySpace(ProjectiveSpace):
         counts = np.bincount(points + 1, minlength=len(self) + 1)
         return np.asarray((len(points) + walsh_hadamard(counts)[1:].astype(np.int32)) >> 1)
 
-    def secants(self, points: Array) -> Array:
-        sums = (points[:, None] + 1) ^ (points + 1)
-        return np.bincount(sums.ravel(), minlength=len(self) + 1)[1:] // 2
-
 
 @lru_cache(maxsize=32)
 def projective_space(order: int, dimension: int) -> ProjectiveSpace:
@@ -130,10 +114,10 @@ def projective_space(order: int, dimension: int) -> ProjectiveSpace:
 
 
 class PointWalk:
-    """A code with distinct columns that gains or loses one at a time, greedily.
+    """A code with distinct columns that greedily gains one of the `candidates` at a time.
 
     It looks at the fullest hyperplanes. Each counts `steepness` times as much as one that holds
-    a point fewer. New columns come from `candidates`, or by default from the whole space.
+    a point fewer.
     """
 
     _WATCHED = 1024
@@ -144,21 +128,12 @@ class PointWalk:
         points: Array,
         steepness: int,
         rng: np.random.Generator,
-        candidates: Array | None = None,
+        candidates: Incidence,
     ) -> None:
         self._space, self._steepness, self._rng = space, steepness, rng
         self.points: list[int] = points.tolist()
-        self._loads = space.loads(points)
-        self._candidates = np.arange(len(space)) if candidates is None else candidates
-        self._incidence = space.incidence if candidates is None else Incidence(space, candidates)
-        self._is_used = np.isin(self._candidates, points)
-        self._barred = -1
-
-    def __len__(self) -> int:
-        return len(self.points)
-
-    def generator(self) -> Array:
-        return self._space.vectors(np.array(self.points)).T
+        self._loads, self._candidates = space.loads(points), candidates
+        self._is_used, self._barred = np.isin(candidates.points, points), -1
 
     @property
     def distance(self) -> int:
@@ -177,20 +152,10 @@ class PointWalk:
         return np.asarray(scores + self._rng.random(len(scores)))
 
     def add(self) -> None:
-        """Add the least crowded point, but not the one just dropped."""
-        is_barred = self._is_used | (self._candidates == self._barred)
-        choice = np.where(is_barred, np.inf, self._crowding(self._incidence)).argmin()
+        """Add the least crowded point that is not barred."""
+        is_barred = self._is_used | (self._candidates.points == self._barred)
+        choice = np.where(is_barred, np.inf, self._crowding(self._candidates)).argmin()
         if not is_barred[choice]:
-            self._is_used[choice], self._barred = True, int(self._candidates[choice])
+            self._is_used[choice], self._barred = True, int(self._candidates.points[choice])
             self.points.append(self._barred)
             self._loads += self._space.loads(np.array([self._barred]))
-
-    def drop(self) -> None:
-        """Drop the most crowded point, but not the one just added."""
-        points = np.array(self.points)
-        scores = np.where(
-            points == self._barred, -1, self._crowding(Incidence(self._space, points))
-        )
-        self._barred = self.points.pop(int(scores.argmax()))
-        self._is_used[self._candidates == self._barred] = False
-        self._loads -= self._space.loads(np.array([self._barred]))

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.projective import ProjectiveSpace, projective_space
 from codebooks.search._catalogue import store
-from hunt import files, ledger
+from hunt import files
 from hunt.__main__ import app, search
 from hunt.aims import Aims
 from hunt.distances import undominated
@@ -33,7 +33,6 @@ def test_the_binary_shortcuts_agree_with_the_general_space():
     quick, general = projective_space(2, 6), ProjectiveSpace(2, 6)
     points = np.random.default_rng(0).choice(63, 20, replace=False)
     assert (quick.loads(points) == general.loads(points)).all()
-    assert (quick.secants(points) == general.secants(points)).all()
     assert (quick.points(general.vectors(points)) == points).all()
 
 
@@ -160,24 +159,13 @@ def test_replay_tells_a_changed_code_from_the_one_that_was_found(tmp_path):
         assert f"(13, 27, 9)_3 {verdict}: simplex(3, 3)" in result.output
 
 
-def test_the_hunt_resumes_and_keeps_what_beats_the_table(tmp_path):
-    files.write_lines(path := tmp_path / "ledger.jsonl", [vars(ledger.Line(3, 6, 4, record=9))])
-    for _ in range(2):
-        ledger.take_turn(path, tmp_path, work=10**8)
-    (line,) = ledger.read(path)
-    assert (line.turns, line.reached) == (2, 18)
-    assert "BEATS" in str(line)
-    assert (6, 18, 4) in [measured(entry.code()) for entry in store.read(tmp_path, 3)]
-
-
-def test_the_hunt_keeps_to_the_cells_that_are_named(tmp_path):
-    cells = [ledger.Line(3, 6, 4, record=18), ledger.Line(3, 5, 3, record=18, turns=5)]
-    files.write_lines(path := tmp_path / "ledger.jsonl", map(vars, cells))
-    ledger.take_turn(path, tmp_path, work=10**7, only={"3,5,3"})
-    assert [line.turns for line in ledger.read(path)] == [0, 6]
-    result = CliRunner().invoke(app, ["records", "--ledger", str(path), "--cell", "3, 7, 3"])
-    assert result.exit_code == 2
-    assert "3,7,3" in result.output
+def test_the_command_searches_the_cells_that_are_named(tmp_path):
+    options = ["--folder", str(tmp_path), "--alphabet", "3", "--rounds", "1", "--jobs", "1"]
+    command = ["search", "nonlinear", *options, "--effort", "0.003", "--cell"]
+    assert CliRunner().invoke(app, [*command, "5,3"]).exit_code == 0
+    assert (5, 18, 3) in [measured(entry.code()) for entry in store.read(tmp_path, 3)]
+    for mistake in ([*command, "5"], ["search", "towers", *options]):
+        assert CliRunner().invoke(app, mistake).exit_code == 2
 
 
 def test_aims_come_from_either_kind_of_table(tmp_path):
