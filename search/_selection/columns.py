@@ -33,6 +33,8 @@ def farthest_columns(selection: Selection, candidates: Array, count: int) -> Non
     pool, budget = selection.pool, selection.budget
     entries, chosen = pool.matrix[:, candidates], np.arange(count)
     selection.limit(row_bound(pool.n_classes, count, pool.alphabet))
+    whole = scan(Packed.of(entries, pool.kind), n_jobs=budget.n_jobs, progress=selection.relay)
+    selection.limit(Bound(whole.minimum, "all the pool's columns"))
     n_pairs = math.comb(pool.n_classes, 2)
     # A round measures all pairs, which is most of the work if the rows are many.
     measuring = n_pairs * -(-count // 64) // 4 + 10 * min(n_pairs, _SAMPLED_PAIRS)
@@ -45,8 +47,6 @@ def farthest_columns(selection: Selection, candidates: Array, count: int) -> Non
         if (rank := (pairs.minimum, -int(pairs.histogram[pairs.minimum]))) > best:
             best = rank
             selection.keep(candidates[chosen], pairs.minimum, "swapping columns")
-        if count == len(candidates):
-            selection.limit(Bound(pairs.minimum, "the only choice"))
         is_over = spent >= total or steps_left <= 0 or best[0] >= selection.bound.value
         if is_over or not budget.has_time():
             break

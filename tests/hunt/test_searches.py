@@ -162,8 +162,10 @@ def test_replay_tells_a_changed_code_from_the_one_that_was_found(tmp_path):
 def test_the_command_searches_the_cells_that_are_named(tmp_path):
     options = ["--folder", str(tmp_path), "--alphabet", "3", "--rounds", "1", "--jobs", "1"]
     command = ["search", "nonlinear", *options, "--effort", "0.003", "--cell"]
-    assert CliRunner().invoke(app, [*command, "5,3"]).exit_code == 0
-    assert (5, 18, 3) in [measured(entry.code()) for entry in store.read(tmp_path, 3)]
+    assert CliRunner().invoke(app, [*command, "6,3"]).exit_code == 0
+    found = [measured(e.code()) for e in store.read(tmp_path, 3) if e.length == 6]
+    # The best linear code has 27 words.
+    assert any(size > 27 and distance == 3 for _, size, distance in found)
     for mistake in ([*command, "5"], ["search", "towers", *options]):
         assert CliRunner().invoke(app, mistake).exit_code == 2
 

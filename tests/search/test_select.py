@@ -202,6 +202,7 @@ def test_the_seed_the_clock_and_ctrl_c(request_):
         (all_words(2, 4)[:8], {"classes": 2, "distance": 4}, "the best had 3"),
         (all_words(2, 4), {"columns": 3}, "has no 3 columns that keep the rows apart"),
         (all_words(2, 4), {"columns": 5}, "has 4 that pose different problems"),
+        (all_words(2, 9)[[*range(512), 7]], {"columns": 8}, "has no 8 columns"),
         (all_words(2, 4), {}, "say what to select"),
         (all_words(2, 4), {"classes": 3, "columns": 3}, "either rows or columns"),
         (all_words(2, 4), {"columns": 3, "y": [0]}, "go together"),
