@@ -134,7 +134,7 @@ def _on_length(report: Diagnosis) -> Iterator[str]:
     errors, length = report.length_errors, report.codebook.length
     # The rule of one standard error (Breiman, Friedman, Olshen and Stone, 1984).
     noise = math.sqrt(report.error * (1 - report.error) / report.n_samples)
-    allowed = min(report.error, errors.get(length, 0)) + min(noise, _LARGEST_LOSS)
+    allowed = report.error + min(noise, _LARGEST_LOSS)
     enough = min((count for count, error in errors.items() if error <= allowed), default=length)
     if enough <= _SHORTER * length and report.n_samples >= _FEWEST_TO_SHORTEN:
         yield (

@@ -94,17 +94,18 @@ def diagnose(
     errors = {name: float(np.mean(chosen != rows)) for name, chosen in by_decoder.items()}
     decoded = by_decoder[DEFAULT] if given is None else given
     n_errors = int(np.count_nonzero(decoded != rows))
+    error = n_errors / len(rows)
     together["_evidence"] |= {"rows": rows, "decoded": decoded}
 
     length_errors = {}
     if len(rows) >= FOLDS and (learn or lengths.is_quick(book)):
-        may_learn = why_not_learned is None and n_errors / len(rows) < errors[DEFAULT]
-        length_errors = lengths.length_errors(numbered, checked, rows, folds, may_learn)
+        may_learn = why_not_learned is None and error < errors[DEFAULT]
+        length_errors = lengths.length_errors(numbered, checked, rows, folds, error, may_learn)
 
     report = Diagnosis(
         n_samples=len(rows),
         n_errors=n_errors,
-        error=n_errors / len(rows),
+        error=error,
         decoder=DEFAULT if given is None else "predicted",
         decoder_errors=dict(sorted(errors.items(), key=lambda item: item[1])),
         why_not_learned=why_not_learned,

@@ -33,9 +33,13 @@ def is_quick(book: Codebook) -> bool:
 
 
 def length_errors(
-    book: Codebook, scores: Scores, rows: Array, folds: Array, may_learn: bool
+    book: Codebook, scores: Scores, rows: Array, folds: Array, error: float, may_learn: bool
 ) -> dict[int, float]:
-    """Cross-validate the default loss; if `may_learn`, a discriminant too, and take the better."""
+    """Add to the `error` of all columns what each shorter length costs.
+
+    That is cross-validated for the default loss, or if `may_learn`, for a discriminant where it is
+    better.
+    """
     shortest = column_order(book, scores, rows)[1]
     scores, sides = near_one(book, scores), side_numbers(book)
     step = -(-len(rows) // max(_FEWEST_JUDGED, _MOST_WORK // book.matrix.size))
@@ -57,7 +61,8 @@ def length_errors(
             costs, truth = costs_of(judged[batch], order), rows[judged[batch]]
             n_wrong += [list(_count_wrong(terms(costs), truth, len(sides))) for terms in decoders]
         n_judged += len(judged)
-    errors = n_wrong.min(axis=0) / n_judged
+    least = n_wrong.min(axis=0)
+    errors = np.clip(error + (least - least[-1]) / n_judged, 0, 1)
     return {length: float(errors[length - 1]) for length in range(shortest, book.length + 1)}
 
 

@@ -74,10 +74,10 @@ class Diagnosis:
     why_not_learned : str or None
         Why `decoder_errors` lacks ``"learned"``.
     length_errors : dict
-        The cross-validated error at each length, if `select` keeps the best columns. It starts at
-        the shortest length that keeps the rows apart. The decoder is the default loss, or a
-        learned one where that is better and so are the `predicted` labels. Unless ``learn=True``,
-        it is empty for a codebook of more than 2**22 entries, or a ternary one of 8,192 classes.
+        The error at each length, if `select` keeps the best columns: `error`, plus the
+        cross-validated cost of dropping the others. It starts at the shortest length that keeps the
+        rows apart. Unless ``learn=True``, it is empty for a codebook of more than 2**22 entries, or
+        a ternary one of more than 8,192 classes.
     column_errors, column_baselines : tuple of float
         The error of each learner on the samples that its column covers, and of always guessing
         the commonest side.
