@@ -17,7 +17,7 @@ _MULTIPLIER_ORDERS = (2, 2, 3, 3, 4, 5, 6)
 _MOST_SHORT_ORBITS = 3
 _SPARE_LINE_SHARE = 0.35
 # With fewer orbits of entries there is seldom a solution. With more, a walk seldom finds it.
-_VARIABLES = 35, 500
+_VARIABLES = 60, 400
 
 
 class Orbit(NamedTuple):

@@ -17,7 +17,7 @@ from codebooks._types import Array
 LANES = 32
 LEAST_WEIGHT = 3
 _MOST_WEIGHT = 60
-_DECAY_PERIOD = 8
+_DECAY_PERIOD = 2
 _TENURE = 3
 
 
@@ -108,12 +108,14 @@ def run(tables: Tables, steps: int) -> None:
                     )
                     _price(tables, slot + lane, at, width, first, last)
 
+            # A flip is barred if it was made of late, or if none of its pairs is out of range.
             # A rank holds whether the flip is barred, its price, a draw for ties, and its variable.
             least, draw = 1 << 60, 2 * random_below(random, 1 << 15) + 1
             for v in range(len(free_at)):
                 after = prices[at_index(variables[v, 0])] + prices[at_index(variables[v, 1])]
                 now = prices[at_index(variables[v, 2])] + prices[at_index(variables[v, 3])]
-                price = np.int64(after) - np.int64(now) + ((free_at[v] > step) << 20)
+                is_barred = (free_at[v] > step) | (now == 0)
+                price = np.int64(after) - np.int64(now) + (is_barred << 20)
                 least = min(least, (price << 32) + ((v * draw & 65535) << 16) + v)
             chosen, amount = least & 65535, -2
 
