@@ -1,4 +1,4 @@
-"""Row and column distance together: the best pairs, what effort adds, and whether columns matter."""
+"""Row and column distance together: the best pairs, what effort adds, and if columns matter."""
 
 import argparse
 from collections.abc import Iterator

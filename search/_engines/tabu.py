@@ -13,11 +13,11 @@ from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._codebook.space import Space, side_sizes
 from codebooks._runtime.threads import map_in_order
 from codebooks._types import Array
-from codebooks.search._engines.groups import Symmetry
-from codebooks.search._engines.restarts import Restarts
-from codebooks.search._engines.signs import SignWalk
-from codebooks.search._engines.swaps import SwapWalk
-from codebooks.search._engines.symbols import SymbolWalk, symbol_count
+from codebooks.search._engines.walks.groups import Symmetry
+from codebooks.search._engines.walks.restarts import Restarts
+from codebooks.search._engines.walks.signs import SignWalk
+from codebooks.search._engines.walks.swaps import SwapWalk
+from codebooks.search._engines.walks.symbols import SymbolWalk, symbol_count
 from codebooks.search._run import MILLISECOND, Candidate, Run
 
 Walk: TypeAlias = Restarts | SignWalk | SwapWalk | SymbolWalk
@@ -31,6 +31,8 @@ _RIGIDITY_WORK = 2**25
 # A `SignWalk` prices every flip at every step, which pays only for so many rows or columns.
 _MOST_LINES = 128
 _MOST_SYMMETRIC_LINES = 512  # rows and columns together
+# It has no swaps, which even columns need once there are more entries than this.
+MOST_EVEN_ENTRIES = 2048
 # Walks that know their least cost get less of their allowance if it is higher, in proportion.
 _PROMISING_COST = 6
 _HOPELESS_COST = 80
@@ -54,7 +56,8 @@ def _walk(run: Run, start: Array, is_symmetric: bool, rng: np.random.Generator) 
     space, (k, n) = run.space, start.shape
     if space.weight:
         return SwapWalk(start, space, rng, run.frozen)
-    if space.kind != "binary" or (max(k, n) > _MOST_LINES and not is_symmetric):
+    is_small = max(k, n) <= _MOST_LINES and not (space.balanced and k * n > MOST_EVEN_ENTRIES)
+    if space.kind != "binary" or not (is_small or is_symmetric):
         return SymbolWalk(start, space, rng, run.frozen)
     # Columns stay as even as they start, or keep a third of the classes on each side.
     sides = side_sizes(start, "binary", 2)

@@ -13,8 +13,8 @@ import numpy as np
 from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace, projective_space
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
-from codebooks.search._engines.selection import select
 from codebooks.search._linear.groups import LONG_CODES, Style, orbits_of, random_group
+from codebooks.search._linear.selection import select
 
 
 def sampled_orbits(maps: Array, longest: int, most: int, rng: np.random.Generator) -> list[Array]:

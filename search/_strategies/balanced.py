@@ -32,7 +32,6 @@ _PLANS = 60
 _ASSEMBLIES = 4
 _WORK_PER_CHOICE = 62_500_000
 _MOST_WORDS_TO_CHOOSE_FROM = 2048
-_MOST_ENTRIES_TO_EVEN = 3000
 _TABLE_ENTRIES = 2**22
 
 
@@ -66,7 +65,7 @@ def even_out_if_free(run: Run) -> None:
     if (even.best and run.offer(even.best)) or not (run.has_gap or run.has_column_gap):
         return
     # Make the columns even, and try briefly to win back both distances.
-    if work and k * n <= _MOST_ENTRIES_TO_EVEN and not tabu.is_rigid(run, best):
+    if work and k * n <= tabu.MOST_EVEN_ENTRIES and not tabu.is_rigid(run, best):
         start = even.mended(evened(best.entries, space, run.budget.rng), best.steps)
         search = tabu.Tabu(even, start)
         search.allow("evened", work)

@@ -1,7 +1,5 @@
 """The searches that several strategies share."""
 
-from functools import partial
-
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.plan import Plan, puncturing_reach
 from codebooks._generators.families import hadamard, unbiased
@@ -13,14 +11,6 @@ def search_rows(run: Run, start: Candidate, work: int) -> None:
     with_columns = run.column_floor > 1 or bool(run.space.weight)
     if run.row_distance < run.goal and tabu.fits(run.space, run.length, with_columns=with_columns):
         tabu.raise_rows(run, start, work, run.goal)
-
-
-def solve_for_orbits(run: Run) -> None:
-    """Let CP-SAT look for a codebook with a symmetry, which single moves rarely find."""
-    if run.row_distance < run.goal and run.budget.effort:
-        from codebooks.search._engines.cpsat.orbits import search_orbits
-
-        search_orbits(run, 0.3 * run.budget.effort, run.goal)
 
 
 def meet_column_floor(run: Run) -> None:
@@ -52,24 +42,24 @@ def meet_column_floor(run: Run) -> None:
 
 def _cuts_for_the_columns(run: Run) -> list[Candidate]:
     """Cut the codebook from unbiased Hadamard matrices, and from one that holds it whole."""
-    k, n, rng = run.space.n_classes, run.length, run.budget.rng
+    k, n, cuts = run.space.n_classes, run.length, []
     if run.space.kind != "binary" or run.space.constraints:
         return []
-    cuts = []
-    blocks = [block for block in unbiased.blocks(k, puncturing_reach(n)) if block.length >= n]
-    if blocks:
-        plan = Plan((min(blocks, key=lambda block: block.length),), n)
-        report = partial(run.report, "choosing codewords", 0)
-        signs, distance = assemble(plan, run.space, rng, run.budget.work(20), report)
-        cuts.append(run.measure(signs, (str(plan),), distance))
-    order = hadamard.smallest_order(max(k, n + 1))
-    step = f"columns of a Hadamard matrix of order {order}"
-    return [*cuts, run.mended(hadamard.cut(order, k, n, rng), (step,))]
+    for family, least in ((unbiased.blocks, n), (hadamard.blocks, max(n, k - 1))):
+        if blocks := [
+            block for block in family(k, puncturing_reach(least)) if block.length >= least
+        ]:
+            plan = Plan((min(blocks, key=lambda block: block.length),), n)
+            signs, distance = assemble(
+                plan, run.space, run.budget.rng, run.budget.work(20), run.budget.has_time
+            )
+            cuts.append(run.measure(signs, (str(plan),), distance))
+    return cuts
 
 
 def spread_columns(run: Run) -> None:
     if tabu.allows_symmetry(run):
-        tabu.raise_columns(run, run.budget.work(700), is_symmetric=True)
+        tabu.raise_columns(run, run.budget.work(900), is_symmetric=True)
     k, n, work = run.space.n_classes, run.length, run.budget.work(120)
     if k * n * max(k, n) <= work // 4 and tabu.fits(run.space, n, with_columns=True):
         tabu.raise_columns(run, work)

@@ -62,8 +62,10 @@ def _search_rows(run: Run) -> None:
 def _solve_for_block_designs(run: Run) -> None:
     """With few classes, the best codes are block designs."""
     is_few = run.space.n_classes <= min(run.length, _MOST_CLASSES_FOR_CPSAT)
-    if is_few and not is_beyond_records(run, run.row_distance + 2):
-        stages.solve_for_orbits(run)
+    if is_few and run.budget.effort and not is_beyond_records(run, run.row_distance + 2):
+        from codebooks.search._engines.cpsat.orbits import search_orbits
+
+        search_orbits(run, 0.3 * run.budget.effort, run.goal)
 
 
 def spread_columns(run: Run) -> None:

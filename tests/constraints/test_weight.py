@@ -9,7 +9,7 @@ import pytest
 import codebooks as cb
 from codebooks._codebook.space import Space
 from codebooks.search._constructions import power_sums
-from codebooks.search._engines.swaps import SwapWalk
+from codebooks.search._engines.walks.swaps import SwapWalk
 from codebooks.search._request import Request
 from codebooks.search._run import Budget, Run
 

@@ -9,8 +9,8 @@ import pytest
 import codebooks as cb
 from codebooks._generators.assembly.arrange import Arrangement
 from codebooks._generators.families import unbiased
-from codebooks.search._engines.groups import Symmetry, draw_symmetry
-from codebooks.search._engines.signs import SignWalk
+from codebooks.search._engines.walks.groups import Symmetry, draw_symmetry
+from codebooks.search._engines.walks.signs import SignWalk
 
 
 def distances(matrix):

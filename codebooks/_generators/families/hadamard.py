@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 
 import numpy as np
 
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.hadamard_matrices import Builder, constructions
 from codebooks._generators.assembly.block import Block, fitted
-from codebooks._types import Array
 
 
 def blocks(n_classes: int, longest: int) -> Iterator[Block]:
@@ -21,17 +19,6 @@ def blocks(n_classes: int, longest: int) -> Iterator[Block]:
                 whole = Block(f"Hadamard code ({name})", order, 2 * order, order // 2, build)
                 # At other orders, shortening twice only gives two blocks of half the order.
                 yield from fitted([whole], n_classes, most_shortenings=2 if order % 8 == 4 else 1)
-
-
-def smallest_order(least: int) -> int:
-    return next(order for order in count(least) if constructions(order))
-
-
-def cut(order: int, n_classes: int, length: int, rng: np.random.Generator) -> Array:
-    """Take rows and columns of one matrix, but not its constant column."""
-    matrix = next(iter(constructions(order).values()))()
-    signs = (matrix * matrix[:, :1])[rng.permutation(order)[:n_classes]]
-    return np.ascontiguousarray(signs[:, 1 + rng.permutation(order - 1)[:length]])
 
 
 def _rows_and_complements(matrix: Builder, _: np.random.Generator) -> Code:

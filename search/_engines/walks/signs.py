@@ -4,9 +4,9 @@ import numpy as np
 
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
-from codebooks.search._engines import sign_kernels as kernels
-from codebooks.search._engines.groups import Symmetry
-from codebooks.search._engines.sign_kernels import LANES, LEAST_WEIGHT
+from codebooks.search._engines.walks import sign_kernels as kernels
+from codebooks.search._engines.walks.groups import Symmetry
+from codebooks.search._engines.walks.sign_kernels import LANES, LEAST_WEIGHT
 
 _UNKNOWN_COST = 2**40
 

@@ -1,7 +1,7 @@
 """Tabu search for a set of items whose weights, summed, reach a goal in every position.
 
-The items are orbits of columns and the positions codewords, or the items are single columns and
-the positions pairs of classes. `by_item` holds the weights in bytes, and `by_need` its transpose.
+The items are orbits of columns, and the positions codewords. `by_item` holds the weights in bytes,
+and `by_need` its transpose.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from codebooks._runtime.jit import kernel, random_below
 from codebooks._types import Array
 
-SLOTS_PER_STEP = 32
+_SLOTS_PER_STEP = 32
 _FULL_EVALUATIONS = 24
 
 
@@ -73,7 +73,7 @@ def select(
             break
         least, best_slot, best_item = 1 << 30, -1, -1
         for slot in range(len(current)):
-            if slot_free_at[slot] > step or random_below(state, len(current)) >= SLOTS_PER_STEP:
+            if slot_free_at[slot] > step or random_below(state, len(current)) >= _SLOTS_PER_STEP:
                 continue
             leaving = by_item[current[slot]]
             for index in range(n_needs):

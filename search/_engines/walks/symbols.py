@@ -9,7 +9,7 @@ from codebooks._codebook.space import Space
 from codebooks._distance.packed import Packed
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array, Kind
-from codebooks.search._engines import symbol_kernels as kernels
+from codebooks.search._engines.walks import symbol_kernels as kernels
 from codebooks.search._run import MILLISECOND
 
 _CHUNK = 25 * MILLISECOND

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from codebooks._types import Array
-from codebooks.search._engines.groups import draw_symmetry
-from codebooks.search._engines.signs import SignWalk
+from codebooks.search._engines.walks.groups import draw_symmetry
+from codebooks.search._engines.walks.signs import SignWalk
 from codebooks.search._run import MILLISECOND
 
 _KEPT_WALKS = 12

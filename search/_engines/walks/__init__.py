@@ -1,0 +1,1 @@
+"""The walks of tabu search: one for each kind of move."""
