@@ -34,13 +34,15 @@ def race_plans(run: Run) -> None:
     is_planned = planner(k, n).distance(n) >= run.row_distance
     if not (is_planned and run.has_column_gap and count_entrants(run) > 1 and can_arrange(k, n)):
         return
-    # More effort buys both more races and longer ones.
+    # More effort buys both more races and longer ones. A small codebook needs less.
     races = math.ceil(math.sqrt(run.budget.effort))
     with single_threaded_blas():
         for _ in range(races):
             goal = run.column_bound.value
             entrants = ((plan, arrangement(plan, k, goal, rng)) for plan in _plans(run))
-            if not _race(run, entrants, run.budget.work(_MILLISECONDS / races / _ROUNDS)):
+            if not _race(
+                run, entrants, run.budget.work(min(_MILLISECONDS, k * n / 2) / races / _ROUNDS)
+            ):
                 return
 
 

@@ -51,10 +51,9 @@ def _search_rows(run: Run) -> None:
     if run.best and run.column_floor == 1 and k * k * run.length <= 2 * work:
         if not tabu.is_rigid(run, run.best):
             stages.search_rows(run, run.best, work)
-        if tabu.allows_symmetry(run):
-            # With few classes, a gap comes from repeated columns and can be closed.
-            work = run.budget.work(700 if k < run.length else 150)
-            tabu.raise_rows(run, run.best, work, run.goal, is_symmetric=True)
+        # With few classes, a gap comes from repeated columns and can often be closed.
+        work = stages.symmetric_work(run, 700 if k < run.length else 150)
+        tabu.raise_rows(run, run.best, work, run.goal, is_symmetric=True)
 
 
 def _solve_if_few_classes(run: Run) -> None:

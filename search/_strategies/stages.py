@@ -13,6 +13,12 @@ def search_rows(run: Run, start: Candidate, work: int) -> None:
         tabu.raise_rows(run, start, work, run.goal)
 
 
+def symmetric_work(run: Run, milliseconds: int) -> int:
+    """There is none if the run allows no symmetry, and less for a small codebook, which has few."""
+    entries = run.space.n_classes * run.length
+    return run.budget.work(min(milliseconds, entries)) if tabu.allows_symmetry(run) else 0
+
+
 def meet_column_floor(run: Run) -> None:
     """Spread the columns at any cost in rows, then win back what row distance we can."""
     best, work = run.best, run.budget.work(1500)
@@ -36,8 +42,8 @@ def meet_column_floor(run: Run) -> None:
             tabu.raise_rows(run, found, work // 4, ceiling)
         if run.meets(ceiling - 1):
             break
-    if run.best and tabu.allows_symmetry(run):
-        tabu.raise_rows(run, run.best, work // 4, ceiling, is_symmetric=True)
+    if run.best:
+        tabu.raise_rows(run, run.best, symmetric_work(run, 400), ceiling, is_symmetric=True)
 
 
 def _cuts_for_the_columns(run: Run) -> list[Candidate]:
@@ -58,8 +64,7 @@ def _cuts_for_the_columns(run: Run) -> list[Candidate]:
 
 
 def spread_columns(run: Run) -> None:
-    if tabu.allows_symmetry(run):
-        tabu.raise_columns(run, run.budget.work(900), is_symmetric=True)
+    tabu.raise_columns(run, symmetric_work(run, 900), is_symmetric=True)
     k, n, work = run.space.n_classes, run.length, run.budget.work(120)
     if k * n * max(k, n) <= work // 4 and tabu.fits(run.space, n, with_columns=True):
         tabu.raise_columns(run, work)

@@ -22,7 +22,7 @@ def distances(matrix):
 
 def symmetries(count, rng):
     while count:
-        k, n = rng.integers(8, 30, size=2).tolist()
+        k, n = rng.integers(10, 50, size=2).tolist()
         if symmetry := draw_symmetry(k, n, count, rng):
             count -= 1
             yield symmetry, (k, n)
