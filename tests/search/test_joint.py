@@ -35,7 +35,7 @@ def whole(walk):
 
 def test_a_walk_keeps_its_symmetry_and_its_tables_true():
     rng, groups = np.random.default_rng(0), set()
-    for symmetry, shape in symmetries(120, rng):
+    for symmetry, shape in symmetries(300, rng):
         walk = SignWalk(symmetry, shape, 2, rng)
         before = whole(walk)
         walk.aim(shape[1], shape[0])
