@@ -47,7 +47,7 @@ def race(base: Any, n_classes: int, length: int, n_train: int, n_test: int, repe
     train, test = (X[:n_train], y[:n_train]), X[n_train:]
     code_size = (length + 0.5) / len(np.unique(train[1]))
     peer = OutputCodeClassifier(base, code_size=code_size, random_state=0).fit(*train)
-    ours = cb.ECOCClassifier(base, peer.code_book_, decoder="linear")
+    ours = cb.ECOCClassifier(base, peer.code_book_, decoder="linear", cv=None)
     for step, arguments in (("fit", train), ("predict", (test,))):
         calls = [partial(getattr(model, step), *arguments) for model in (ours, peer)]
         mine, theirs = median_times(calls, repeats)

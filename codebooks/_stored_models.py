@@ -21,6 +21,22 @@ class FirstDecoder:
 
 
 def upgraded_classifier(state: dict[str, Any]) -> dict[str, Any]:
+    """Gather what the releases before 0.2 kept for decoding into the fields of a `DecoderMaker`."""
+    if "_class_totals" not in state:
+        return state
+    state = _with_public_decoder(state)
+    book = state["codebook_"]
+    maker = {
+        "book": book,
+        "has_margins": state["_response"] == "decision_function" and book.kind != "q-ary",
+        "class_totals": state.pop("_class_totals"),
+        "expected_votes": state.pop("_expected_votes"),
+        "overfits": state["choices_"]["base_overfits"],
+    }
+    return state | {"_maker": maker}
+
+
+def _with_public_decoder(state: dict[str, Any]) -> dict[str, Any]:
     """The first release kept its decoder private, and recorded no choices."""
     state = dict(state)
     if (decoder := state.pop("_decoder", None)) is None:

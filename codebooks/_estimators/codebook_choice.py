@@ -11,8 +11,10 @@ from codebooks._checks.validation import check_count, check_labels
 from codebooks._codebook.codebook import Codebook, as_codebook
 from codebooks._codebook.matching import matched
 from codebooks._codebook.space import Space
+from codebooks._estimators.inputs.features import numeric_features
 from codebooks._estimators.inputs.samples import LEFT_OUT, positions
-from codebooks._learning.class_means import ClassMeans
+from codebooks._estimators.training import Training
+from codebooks._learning.class_means import ClassMeans, class_means
 from codebooks._types import Array, Labels
 from codebooks.search._assign import assign
 from codebooks.search._constructions.binary import usual_length
@@ -20,46 +22,51 @@ from codebooks.search._driver import solve
 from codebooks.search._request import Likeness, Request
 from codebooks.search._run import Budget
 
-# Up to here, the best code has no words to spare for a class to choose among.
-_MOST_WITHOUT_FREEDOM = 16
+
+def means_to_follow(model: Any, training: Training) -> ClassMeans | None:
+    """Return where the classes lie, if they may shape the codebook and X can be had as numbers."""
+    is_wanted = model.codebook is None if model.assign == "auto" else model.assign
+    if not is_wanted or training.n_classes == 2:
+        return None
+    features = numeric_features(model.estimator, training.trainer.X, training.y, training.seed)
+    if features is not None and training.class_totals.any():
+        return class_means(features, training.y, training.n_classes, training.weights)
+    if model.assign != "auto":
+        raise ValueError(
+            "assign=True needs X as numbers, or a Pipeline that makes them as the estimator; "
+            "otherwise call codebooks.assign with a confusion matrix"
+        )
+    return None
 
 
 def choose_codebook(
-    model: Any, classes: Array, seed: int | None, means: ClassMeans | None, share: float
+    model: Any, classes: Array, training: Training, means: ClassMeans | None
 ) -> tuple[Codebook, str]:
-    """Return a codebook whose rows are the `classes`, and a word for its origin.
-
-    With `means`, a designed one follows them, and keeps a `share` of the best distance.
-    """
-    labels, threads = check_labels(classes), effective_n_jobs(model.n_jobs)
+    """Return a codebook whose rows are the `classes`, and a word for its origin."""
+    labels, seed, threads = check_labels(classes), training.seed, effective_n_jobs(model.n_jobs)
     length = None if model.length is None else check_count("length", model.length)
     if model.codebook is not None:
-        book, origin = _given(model, classes, length, seed=seed, n_jobs=threads), "given"
-    else:
-        request = _request(model, len(labels), length)
-        if means is not None and _has_freedom(request, share):
-            request = replace(request, likeness=Likeness("embedding", means.points, share))
-            return Codebook(_design(request, seed or 0, threads), labels), "followed"
-        book, origin = _remembered_design(request, seed or 0, threads), "designed"
-    book = matched(book, labels)
-    if means is None:
-        return book, origin
-    return assign(book, means.confusions(), seed=seed or 0), "assigned"
+        given = _given(model, classes, length, seed=training.trainer.seed, n_jobs=threads)
+        book = matched(given, labels)
+        return (
+            (assign(book, means.confusions(), seed=seed), "assigned") if means else (book, "given")
+        )
 
-
-def _request(model: Any, n_classes: int, length: int | None) -> Request:
-    """The length shrinks to the number of columns that exist. Two classes have just one."""
+    # The length shrinks to the number of columns that exist. Two classes have just one.
     options = {name: getattr(model, name) for name in ("distance", "alphabet", "density")}
-    request = Request.checked(n_classes, **(options if n_classes > 2 else {}))
-    return request.with_length(min(length, request.space.most_columns)) if length else request
+    request = Request.checked(len(labels), **(options if len(labels) > 2 else {}))
+    request = request.with_length(min(length, request.space.most_columns)) if length else request
+    if means is None or _takes_every_column(request):
+        return Codebook(_remembered_design(request, seed, threads), labels), "designed"
+    share = 1.0 if model.distance else training.distance_share()
+    request = replace(request, likeness=Likeness("embedding", means.points, share))
+    return Codebook(_design(request, seed, threads), labels), "followed"
 
 
-def _has_freedom(request: Request, share: float) -> bool:
-    """Whether following the classes can do better than handing out the best code's rows."""
-    space = request.space
-    if space != Space(space.n_classes) or space.n_classes > _MOST_WITHOUT_FREEDOM:
-        return True
-    return share < 1 and (request.length or usual_length(space)) < space.most_columns
+def _takes_every_column(request: Request) -> bool:
+    """Whether there is only one such code, so that the data have nothing to choose."""
+    space = Space(request.space.n_classes)
+    return request.space == space and (request.length or usual_length(space)) == space.most_columns
 
 
 def _design(request: Request, seed: int, threads: int) -> Codebook:

@@ -5,22 +5,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from codebooks._checks.validation import check_count
-from codebooks._estimators.inputs.samples import (
-    LEFT_OUT,
-    check_class_count,
-    class_labels,
-    count,
-    training_samples,
-)
+from codebooks._estimators.inputs.samples import LEFT_OUT, class_labels, count
 from codebooks._estimators.inputs.weights import is_routing, route
 from codebooks._estimators.learners import Response
-from codebooks._estimators.reduction import (
-    Reduction,
-    check_base,
-    check_choice,
-    fresh_seed,
-    seed_of,
-)
+from codebooks._estimators.reduction import Reduction, check_choice, fresh_seed, seed_of
 from codebooks._estimators.trainer import Problem
 from codebooks._learning.samples import check_weights
 from codebooks._types import Array
@@ -96,12 +84,10 @@ class Costing(Reduction):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **fit_params: Any) -> Self:
         """Train the rounds. The base never sees the weights; `fit_params` go on to it."""
         self._forget()
-        check_base(self.estimator)
         check_choice("voting", self.voting, ("soft", "hard"))
         rounds = check_count("n_estimators", self.n_estimators)
         classes, y = np.unique(class_labels(y), return_inverse=True)
-        check_class_count(classes)
-        X = training_samples(self.estimator, X, len(y))
+        X = self._training_samples(X, len(y), classes)
         weights = check_weights(sample_weight, len(y))
         if is_routing():
             _, fit_params = route(self, self.estimator, "fit", len(y), None, fit_params)

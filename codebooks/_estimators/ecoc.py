@@ -8,35 +8,22 @@ from sklearn.utils.metadata_routing import MethodMapping
 from sklearn.utils.metaestimators import available_if
 
 from codebooks._checks.validation import check_count
-from codebooks._estimators.codebook_choice import choose_codebook
-from codebooks._estimators.inputs.class_weights import without_class_weights
-from codebooks._estimators.inputs.features import numeric_features
-from codebooks._estimators.inputs.samples import (
-    check_class_count,
-    class_labels,
-    class_rows,
-    training_samples,
+from codebooks._estimators.codebook_choice import choose_codebook, means_to_follow
+from codebooks._estimators.inputs.class_weights import (
+    is_balanced,
+    with_class_weights,
+    without_class_weights,
 )
+from codebooks._estimators.inputs.samples import class_labels, class_rows
 from codebooks._estimators.inputs.weights import is_splitter, route, route_groups
-from codebooks._estimators.learners import Learners, best_response
-from codebooks._estimators.reduction import check_base, check_choice, seed_of
+from codebooks._estimators.learners import best_response
+from codebooks._estimators.reduction import check_choice, seed_of
 from codebooks._estimators.trained_code import TrainedCode
 from codebooks._estimators.training import Training
-from codebooks._learning.choice import (
-    USUAL_SHARE,
-    best_decoder,
-    calibrated,
-    learned_after_trials,
-    learned_decoder,
-)
-from codebooks._learning.class_means import class_means
-from codebooks._learning.decoder import LearnedDecoder
-from codebooks._learning.held_out import held_out_scores
-from codebooks._learning.loss_decoder import LossDecoder, check_decoder
+from codebooks._learning.loss_decoder import check_decoder
+from codebooks._learning.maker import AnyDecoder, DecoderMaker
 from codebooks._learning.samples import Samples
 from codebooks._types import Array
-
-_FEWEST_IN_FIRST_BATCH = 3
 
 
 def _learns_in_batches(classifier: Any) -> bool:
@@ -61,7 +48,7 @@ class ECOCClassifier(TrainedCode):
         classes. A function such as `hadamard` is called with the labels, and with `length` if
         that is set. None calls `design`.
     length : int, optional
-        The number of learners; fewer, if the classes do not allow so many binary columns.
+        The number of learners; fewer, if the classes do not allow so many columns.
     alphabet : int, default=2
         Passed to `design`: the most classes that one learner is given.
     density : float, default=1.0
@@ -75,8 +62,9 @@ class ECOCClassifier(TrainedCode):
         taken by name, with ``"weighted-"`` before it for loss-weighted decoding. ``"auto"``
         chooses between the learned decoder and a loss that suits the base.
     cv : "auto", None, int, splitter or list of splits, default="auto"
-        The folds in which ``decoder="learned"`` makes its scores. None uses the training scores;
-        ``"auto"`` does too, unless a probe shows that the base overfits, and then takes 5.
+        Where a decoder that is named gets held-out scores. ``"auto"`` tries a few columns on a
+        part of the samples. None trains nothing more: a loss stays uncalibrated, and
+        ``"learned"`` takes the training scores. The others give ``"learned"`` its folds.
     class_weight : dict or "balanced", optional
         Weights of the original classes, which multiply ``sample_weight``. ``"balanced"`` on the
         base is applied here instead. Other class weights on the base are refused.
@@ -171,9 +159,9 @@ class ECOCClassifier(TrainedCode):
 
         self._choose_codebook(classes, training)
         columns = training.fit(self.codebook_)
-        self._class_totals = np.bincount(y, training.weights, len(classes))
-        self._use(self._fit_decoder(training, columns, groups))
+        self._use(self._fit_decoder(training, training.scored(self.codebook_, columns), groups))
 
+        self.choices_["base_overfits"] = self._maker.overfits
         if training.trial_error:
             self.choices_["trial_error"] = training.trial_error
         training.trainer.say(f"chose {self.choices_}")
@@ -191,7 +179,7 @@ class ECOCClassifier(TrainedCode):
         classes = self.classes_ if classes is None else np.unique(classes)
         if not is_first and not np.array_equal(classes, self.classes_):
             raise ValueError(f"classes={classes} is not the same as before: {self.classes_}")
-        if self._is_balanced:
+        if is_balanced(self):
             raise ValueError(
                 "class_weight='balanced' needs all the data at once: give ECOCClassifier a dict, "
                 "which sklearn.utils.compute_class_weight can help to make"
@@ -200,18 +188,13 @@ class ECOCClassifier(TrainedCode):
         training = self._training("partial_fit", classes, X, y, sample_weight, fit_params)
 
         if is_first:
-            # No distance is given up for a class that has hardly been seen.
-            is_telling = np.bincount(y, minlength=len(classes)).min() >= _FEWEST_IN_FIRST_BATCH
-            self._choose_codebook(classes, training, USUAL_SHARE if is_telling else 1.0)
+            self._choose_codebook(classes, training)
         else:
             # Until the learners have been trained on it, a batch is held out.
-            scores = training.scores(self.codebook_, self._columns)
-            weights = training.counts * (self._class_totals[y] > 0)
-            self._remember(Samples(scores, y, weights))
+            self._maker.remember(training.scored(self.codebook_, self._columns))
+            self._maker.class_totals = self._maker.class_totals + training.class_totals
         columns = training.partial_fit(self.codebook_, None if is_first else self._columns)
-        totals = np.bincount(y, training.weights, len(classes))
-        self._class_totals = totals if is_first else self._class_totals + totals
-        self._use(self._calibrated_loss(self.decoder))
+        self._use(self._maker.loss(self.decoder))
         self._keep(columns, training.trainer.X)
         return self
 
@@ -227,68 +210,37 @@ class ECOCClassifier(TrainedCode):
         self, method: str, classes: Array, X: Any, y: Array, sample_weight: Any, params: Any
     ) -> Training:
         """Check the settings and the data, and gather what the base is to be given."""
-        base = self.estimator
-        check_base(base)
-        X = training_samples(base, X, len(y))
+        base, X = self.estimator, self._training_samples(X, len(y), classes)
         sample_weight, params = route(self, base, method, len(y), sample_weight, params)
         if not self.__sklearn_is_fitted__():
-            check_class_count(classes)
             check_choice("assign", self.assign, ("auto", True, False))
             _check_cv(self.cv)
             base, self._seed = without_class_weights(base), seed_of(self.random_state)
         trainer = self._trainer(base, X, params, classes, self._seed)
-        weights = self._weights(classes, y, sample_weight)
-        return Training(trainer, len(classes), y, sample_weight, weights)
+        weights = with_class_weights(self, classes, y, sample_weight)
+        return Training(trainer, len(classes), y, sample_weight, weights, method == "partial_fit")
 
-    def _choose_codebook(self, classes: Array, training: Training, share: float = 0) -> None:
-        """Keep a `share` of the best row distance; by default, as much as suits the base."""
-        means = None
-        if len(classes) > 2 and (self.codebook is None if self.assign == "auto" else self.assign):
-            X, y, weights = training.trainer.X, training.y, training.weights
-            features = numeric_features(self.estimator, X, y, training.seed)
-            if features is not None and (weights is None or weights.any()):
-                means = class_means(features, y, len(classes), weights)
-            if means is None and self.assign != "auto":
-                raise ValueError(
-                    "assign=True needs X as numbers, or a Pipeline that makes them as the "
-                    "estimator; otherwise call codebooks.assign with a confusion matrix"
-                )
-        is_open = means is not None and self.codebook is None and self.distance is None
-        share = (share or training.distance_share()) if is_open else USUAL_SHARE
+    def _choose_codebook(self, classes: Array, training: Training) -> None:
         training.trainer.say("choosing the codebook")
-        book, origin = choose_codebook(self, classes, self._seed, means, share)
+        means = means_to_follow(self, training)
+        book, origin = choose_codebook(self, classes, training, means)
         check_decoder(self.decoder, book)
 
-        self.classes_, self.codebook_, self._remembered = classes, book, None
+        self.classes_, self.codebook_ = classes, book
         floor = book.provenance["distance_floor"] if origin == "followed" else None
         self.choices_ = {"codebook": origin, "distance_floor": floor, "base_overfits": None}
         self._response = best_response(self.estimator, q_ary=book.kind == "q-ary")
-        has_votes = book.kind == "binary" and not self._has_margins
-        self._expected_votes = means.expected_votes(book.matrix) if means and has_votes else None
+        has_margins = self._response == "decision_function" and book.kind != "q-ary"
+        has_votes = book.kind == "binary" and not has_margins
+        votes = means.expected_votes(book.matrix) if means and has_votes else None
+        self._maker = DecoderMaker(book, has_margins, training.class_totals, votes)
 
-    def _fit_decoder(
-        self, training: Training, columns: Learners, groups: Any
-    ) -> LossDecoder | LearnedDecoder:
+    def _fit_decoder(self, training: Training, own: Samples, groups: Any) -> AnyDecoder:
         training.trainer.say("fitting the decoder")
-        book, name, cv = self.codebook_, self.decoder, self.cv
-        own = Samples(training.scores(book, columns), training.y, training.counts)
-        is_learned = name == "learned"
-        loss = self._loss("auto" if is_learned else name)
-        if is_learned and cv is None:
-            return learned_decoder(loss, own, use_codewords=False)
-        if is_learned and not isinstance(cv, str):
-            out_of_fold = training.out_of_fold(book, own, cv, groups)
-            return learned_decoder(loss, out_of_fold, use_codewords=True)
-
-        if (held_out := held_out_scores(book, own, training.trial)) is None:
-            return learned_decoder(loss, own, use_codewords=False) if is_learned else loss
-        self.choices_["base_overfits"] = held_out.overfits
-        self._remember(held_out.test)
-        if name == "auto":
-            return best_decoder(loss, own, held_out)
-        return (
-            learned_after_trials(loss, held_out) if is_learned else calibrated(loss, held_out.test)
-        )
+        name, cv = self.decoder, self.cv
+        if name == "learned" and cv is not None and not isinstance(cv, str):
+            return self._maker.learn(training.out_of_fold(self.codebook_, own, cv, groups))
+        return self._maker.fit(name, own, None if cv is None and name != "auto" else training.trial)
 
 
 def _check_cv(cv: Any) -> None:

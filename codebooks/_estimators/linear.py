@@ -12,6 +12,8 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import validate_data
 
+from codebooks._learning.affine import affine_form
+from codebooks._learning.base import Decoder
 from codebooks._types import Array
 
 
@@ -33,20 +35,6 @@ class LinearColumns(NamedTuple):
         margins: Array = X @ self.weights + self.intercepts
         return margins
 
-    def exported(self, slopes: Array, offsets: Array, classes: Array) -> Pipeline:
-        """Return a pipeline whose logits are ``margins @ slopes + offsets``."""
-        columns = TruncatedSVD(len(slopes))
-        columns.components_, columns.n_features_in_ = self.weights.T, len(self.weights)
-        if hasattr(self.example, "feature_names_in_"):
-            columns.feature_names_in_ = self.example.feature_names_in_
-        offsets = offsets + self.intercepts @ slopes
-        if len(classes) == 2:
-            slopes, offsets = np.diff(slopes), np.diff(offsets)
-        decoder = LogisticRegression()
-        decoder.coef_, decoder.intercept_ = slopes.T, offsets
-        decoder.classes_, decoder.n_features_in_ = classes, len(slopes)
-        return copy.deepcopy(make_pipeline(*self.transformers, columns, decoder))
-
 
 def as_linear(learners: list[Any]) -> LinearColumns | None:
     """Stack learners of two classes, if they are known to be linear in the same features."""
@@ -63,6 +51,34 @@ def as_linear(learners: list[Any]) -> LinearColumns | None:
         weights[:, place] = last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_
         intercepts[place] = np.squeeze(last.intercept_)
     return LinearColumns(transformers, example, weights, intercepts)
+
+
+def exported(learners: list[Any], decoder: Decoder, classes: Array) -> Pipeline:
+    """Return a pipeline of scikit-learn's classes that gives the decoder's logits."""
+    if decoder.codebook.kind == "q-ary":
+        raise ValueError("export needs a binary or ternary codebook, and this one is q-ary")
+    if (linear := as_linear(learners)) is None:
+        raise ValueError(
+            "export needs one of scikit-learn's linear classifiers as the base, such as LinearSVC, "
+            "LogisticRegression or RidgeClassifier. Put transformers before ECOCClassifier in a "
+            "Pipeline, unless every column's come out the same. Any model can be pickled"
+        )
+    if (affine := affine_form(decoder)) is None:
+        raise ValueError(
+            f"export needs a decoder that is linear in the scores, and {decoder!r} is not: "
+            "call refit_decoder('learned', X, y) or refit_decoder('linear') first"
+        )
+    slopes, offsets = affine[0], affine[1] + linear.intercepts @ affine[0]
+    if len(classes) == 2:
+        slopes, offsets = np.diff(slopes), np.diff(offsets)
+
+    first, second = TruncatedSVD(len(learners)), LogisticRegression()
+    first.components_, first.n_features_in_ = linear.weights.T, len(linear.weights)
+    if hasattr(linear.example, "feature_names_in_"):
+        first.feature_names_in_ = linear.example.feature_names_in_
+    second.coef_, second.intercept_ = slopes.T, offsets
+    second.classes_, second.n_features_in_ = classes, len(learners)
+    return make_pipeline(*copy.deepcopy(linear.transformers), first, second)
 
 
 def _steps(estimator: Any) -> list[Any]:

@@ -9,25 +9,12 @@ from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
 from codebooks._estimators.costing import Costing
-from codebooks._estimators.inputs.samples import (
-    batches,
-    check_class_count,
-    count,
-    is_pairwise,
-    take,
-    training_samples,
-)
+from codebooks._estimators.inputs.samples import batches, count, is_pairwise, take
 from codebooks._estimators.inputs.validation_sets import take_params
 from codebooks._estimators.inputs.weights import route, weight_parameter
 from codebooks._estimators.label_sets import LabelSets, label_set_scorer, read_label_sets
 from codebooks._estimators.learners import Response, best_response
-from codebooks._estimators.reduction import (
-    Reduction,
-    check_base,
-    check_choice,
-    fresh_seed,
-    seed_of,
-)
+from codebooks._estimators.reduction import Reduction, check_choice, fresh_seed, seed_of
 from codebooks._estimators.trainer import Problem
 from codebooks._reports.guarantees import (
     GuaranteeReport,
@@ -124,17 +111,15 @@ class WeightedOneAgainstAll(Reduction):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, **fit_params: Any) -> Self:
         """Train on a label, a set of labels, or a row of an indicator table for each sample."""
         self._forget()
-        check_base(self.estimator)
         check_choice("decoding", self.decoding, ("soft", "hard"))
         check_choice("weighted", self.weighted, (True, False))
         check_choice("single", self.single, (True, False))
-        if self.single and is_pairwise(self.estimator):
-            raise ValueError("single=True adds features to X, so it cannot take a precomputed X")
         labels = read_label_sets(y)
         n_samples, n_classes = labels.table.shape
         _check_every_row_labelled(labels)
-        check_class_count(labels.classes)
-        X = training_samples(self.estimator, X, n_samples)
+        X = self._training_samples(X, n_samples, labels.classes)
+        if self.single and is_pairwise(self.estimator):
+            raise ValueError("single=True adds features to X, so it cannot take a precomputed X")
         weights, params = route(
             self, self._weighable(), "fit", n_samples, sample_weight, fit_params
         )

@@ -11,7 +11,13 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from codebooks._checks.validation import check_count
-from codebooks._estimators.inputs.samples import as_samples, class_labels, is_pairwise, positions
+from codebooks._estimators.inputs.samples import (
+    as_samples,
+    class_labels,
+    count,
+    is_pairwise,
+    positions,
+)
 from codebooks._estimators.inputs.validation_sets import relabelled
 from codebooks._estimators.learners import Column, Learners
 from codebooks._estimators.trainer import Trainer
@@ -64,6 +70,25 @@ class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         router = MetadataRouter(owner=type(self).__name__).add_self_request(own)
         return router.add(estimator=base, method_mapping=mapping)
 
+    def _training_samples(self, X: Any, n_labelled: int, classes: Array) -> Any:
+        """Check the base, and that there is something for it to learn."""
+        _check_base(self.estimator)
+        if len(classes) < 2:
+            raise ValueError(f"y must have at least 2 classes, not 1 class: {classes.tolist()}")
+        X = self._samples(X)
+        if count(X) != n_labelled:
+            raise ValueError(
+                f"X and y have inconsistent numbers of samples: {count(X)} and {n_labelled}"
+            )
+        if is_pairwise(self.estimator) and X.shape[0] != X.shape[1]:
+            raise ValueError(f"a precomputed X must be a square matrix, not the shape {X.shape}")
+        return X
+
+    def _samples(self, X: Any) -> Any:
+        if is_pairwise(self.estimator):
+            return check_array(X, accept_sparse=("csr", "csc"), ensure_all_finite=False)
+        return as_samples(X)
+
     def _trainer(
         self, base: Any, X: Any, params: dict[str, Any], classes: Array, seed: int | None
     ) -> Trainer:
@@ -92,12 +117,9 @@ class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         # Unless it is to fail, the check would take longer than a linear model's prediction.
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        X = as_samples(X)
-        if self._checks_features:
-            if is_pairwise(self.estimator):
-                X = check_array(X, accept_sparse=("csr", "csc"), ensure_all_finite=False)
-            validate_data(self, X, skip_check_array=True, reset=False)
-        return X
+        if not self._checks_features:
+            return as_samples(X)
+        return validate_data(self, self._samples(X), skip_check_array=True, reset=False)
 
     @staticmethod
     def _known_rows(X: Any, is_known: Array) -> Array:
@@ -108,7 +130,7 @@ class Reduction(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         return np.flatnonzero(is_known)
 
 
-def check_base(estimator: Any) -> None:
+def _check_base(estimator: Any) -> None:
     if isinstance(estimator, type):
         raise TypeError(f"estimator must be an instance: write {estimator.__name__}()")
     if not (hasattr(estimator, "fit") and hasattr(estimator, "__sklearn_tags__")):

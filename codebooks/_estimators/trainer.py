@@ -42,18 +42,16 @@ class Trainer:
     verbose: int
 
     def fit(self, problems: Iterable[Problem], total: int, stage: str = "training") -> Learners:
-        keyword = weight_parameter(self.base)
         tasks = (
-            delayed(_fit)(learner, self.X, problem, self.params, keyword)
+            delayed(_fit)(learner, self.X, problem, self.params)
             for problem, learner in zip(problems, self._copies(), strict=False)
         )
         return Learners(Parallel(n_jobs=self.n_jobs)(self._announced(tasks, total, stage)))
 
     def partial_fit(self, problems: Iterable[Problem], columns: Learners) -> Learners:
-        keyword = weight_parameter(self.base, "partial_fit")
         tasks = (
-            delayed(_partial_fit)(column, learner, self.X, problem, self.params, keyword)
-            for problem, column, learner in zip(problems, columns, self._copies(), strict=False)
+            delayed(_partial_fit)(column, fresh, self.X, problem, self.params)
+            for problem, column, fresh in zip(problems, columns, self._copies(), strict=False)
         )
         return Learners(Parallel(n_jobs=self.n_jobs)(tasks))
 
@@ -85,10 +83,8 @@ class Trainer:
             yield clone(self.base).set_params(**seeds) if seeds else clone(self.base)
 
 
-def _fit(
-    learner: Any, X: Any, problem: Problem, params: dict[str, Any], keyword: str | None
-) -> Column:
-    rows, sides, params = _select(problem, params, keyword, learner)
+def _fit(learner: Any, X: Any, problem: Problem, params: dict[str, Any]) -> Column:
+    rows, sides, params = _select(problem, params, learner, "fit")
     present = np.flatnonzero(np.bincount(sides))
     if problem.weights is not None:
         counted = np.flatnonzero(np.bincount(sides, take(problem.weights, rows)))
@@ -96,7 +92,7 @@ def _fit(
     if len(present) < 2:
         return Column(None, present)
     training_rows = rows if is_pairwise(learner) else None
-    targets = sides if present[-1] == len(present) - 1 else np.searchsorted(present, sides)
+    targets = np.searchsorted(present, sides)
     if problem.class_sides is not None:
         is_taught = np.isin(problem.class_sides, present)
         class_targets = np.where(is_taught, np.searchsorted(present, problem.class_sides), LEFT_OUT)
@@ -106,15 +102,10 @@ def _fit(
 
 
 def _partial_fit(
-    column: Column,
-    fresh: Any,
-    X: Any,
-    problem: Problem,
-    params: dict[str, Any],
-    keyword: str | None,
+    column: Column, fresh: Any, X: Any, problem: Problem, params: dict[str, Any]
 ) -> Column:
     learner = fresh if column.learner is None else column.learner
-    rows, sides, params = _select(problem, params, keyword, learner)
+    rows, sides, params = _select(problem, params, learner, "partial_fit")
     weightless = problem.weights is not None and not take(problem.weights, rows).any()
     if len(column.sides) < 2 or not len(sides) or weightless:
         return column
@@ -125,11 +116,11 @@ def _partial_fit(
 
 
 def _select(
-    problem: Problem, params: dict[str, Any], keyword: str | None, learner: Any
+    problem: Problem, params: dict[str, Any], learner: Any, method: str
 ) -> tuple[Array | None, Array, dict[str, Any]]:
     """Return the rows that take part (None for all), their sides and their fit parameters."""
     rows = np.flatnonzero(problem.sides != LEFT_OUT) if problem.sides.min() < 0 else None
-    if (weights := problem.weights) is not None and keyword is not None:
+    if (weights := problem.weights) is not None and (keyword := weight_parameter(learner, method)):
         params = {**params, keyword: weights}
     elif weights is not None:
         # Bagging gives its draws as weights to any estimator that has the argument, as ours do.

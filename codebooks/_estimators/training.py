@@ -20,7 +20,7 @@ from codebooks._learning.held_out import Trial, with_repeats
 from codebooks._learning.samples import Samples, as_counts
 from codebooks._types import Array
 
-_FOLDS = 5
+_FEWEST_IN_FIRST_BATCH = 3
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Training:
     y: Array
     sample_weight: Array | None
     weights: Array | None
+    is_batch: bool
     trial_error: str | None = None
 
     @property
@@ -44,6 +45,10 @@ class Training:
     @property
     def counts(self) -> Array:
         return as_counts(self.weights, len(self.y))
+
+    @property
+    def class_totals(self) -> Array:
+        return np.bincount(self.y, self.weights, self.n_classes)
 
     def fit(self, book: Codebook, rows: Array | None = None, stage: str = "training") -> Learners:
         """Train every column, on all the samples or on some."""
@@ -64,13 +69,16 @@ class Training:
             learners = Learners(Column(None, column) for column in sides)
         return self.trainer.partial_fit(self._problems(book), learners)
 
-    def scores(self, book: Codebook, learners: Learners, rows: Array | None = None) -> Array:
-        response = best_response(self.trainer.base, q_ary=book.kind == "q-ary")
-        return learners.scores(take(self.trainer.X, rows), response, book)
+    def scored(self, book: Codebook, learners: Learners) -> Samples:
+        return Samples(self._scores(book, learners), self.y, self.counts)
 
     def distance_share(self) -> float:
         """Return the part of the best row distance that suits the base."""
-        if best_response(self.trainer.base, q_ary=False) == "decision_function":
+        if self.is_batch:
+            # No distance is given up for a class that has hardly been seen.
+            fewest = np.bincount(self.y, minlength=self.n_classes).min()
+            return USUAL_SHARE if fewest >= _FEWEST_IN_FIRST_BATCH else 1.0
+        if best_response(self.trainer.base) == "decision_function":
             return USUAL_SHARE
         return distance_share(self.trial, self.y, self.counts, self.n_classes, self.seed)
 
@@ -80,7 +88,7 @@ class Training:
         if not len(unseen):
             return None
         try:
-            return Trial(self.scores(book, self.fit(book, seen, "trial")), unseen, self._copies)
+            return Trial(self._scores(book, self.fit(book, seen, "trial")), unseen, self._copies)
         except (ValueError, IndexError) as error:
             # This is how a base says that it needs every sample, as its neighbours or for folds of
             # its own. If it has another cause, training on all the samples will raise it again.
@@ -89,17 +97,15 @@ class Training:
 
     def out_of_fold(self, book: Codebook, own: Samples, cv: Any, groups: dict[str, Any]) -> Samples:
         """Return scores from columns that never saw their samples."""
-        are_ours = isinstance(cv, str | Integral)
+        are_ours = isinstance(cv, Integral)
         if are_ours:
-            splits = self._folds.splits(_FOLDS if cv == "auto" else cv)
+            splits = self._folds.splits(cv)
         else:
-            given, every = (
-                check_cv(cv).split(self.trainer.X, self.y, **groups),
-                np.arange(len(self.y)),
-            )
+            every = np.arange(len(self.y))
+            given = check_cv(cv).split(self.trainer.X, self.y, **groups)
             splits = [(every[train], every[test]) for train, test in given]
         parts = [
-            self.scores(book, self.fit(book, train, f"fold {number} of {len(splits)}"), test)
+            self._scores(book, self.fit(book, train, f"fold {number} of {len(splits)}"), test)
             for number, (train, test) in enumerate(splits, 1)
         ]
         rows = np.concatenate([test for _, test in splits])
@@ -114,6 +120,10 @@ class Training:
     @cached_property
     def _folds(self) -> Folds:
         return Folds(self.trainer.X, self.y, self.counts, self.seed)
+
+    def _scores(self, book: Codebook, learners: Learners, rows: Array | None = None) -> Array:
+        response = best_response(self.trainer.base, q_ary=book.kind == "q-ary")
+        return learners.scores(take(self.trainer.X, rows), response, book)
 
     def _problems(self, book: Codebook, rows: Array | None = None) -> Iterator[Problem]:
         is_kept = True if rows is None else np.isin(np.arange(len(self.y)), rows)

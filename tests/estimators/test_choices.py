@@ -49,7 +49,7 @@ def test_other_kinds_of_codebook_follow_the_classes_too(options):
 def test_trees_keep_the_best_distance_only_where_any_split_is_easy():
     easy = fitted(DecisionTreeClassifier(), blobs(12, 30, spread=1))
     assert cb.row_distance(easy.codebook_) == cb.row_distance(cb.design(12, 15))
-    assert easy.choices_["codebook"] == "assigned"
+    assert easy.choices_["codebook"] == "followed"
     hard = fitted(DecisionTreeClassifier())
     assert hard.choices_["distance_floor"] < cb.row_distance(cb.design(40, 15))
     assert easy.choices_["decoder"] == hard.choices_["decoder"] == "linear"

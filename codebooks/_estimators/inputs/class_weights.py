@@ -20,9 +20,9 @@ _WEIGHINGS = (
 )
 
 
-def is_balanced(base: Any) -> bool:
-    """Whether the base, or an estimator inside it, was asked to balance its classes."""
-    return any(map(_is_balancing, _weighings(base).values()))
+def is_balanced(model: Any) -> bool:
+    """Whether a classifier, its base or an estimator inside that was asked to balance classes."""
+    return any(map(_is_balancing, _weighings(model).values()))
 
 
 def without_class_weights(base: Any) -> Any:
@@ -37,10 +37,22 @@ def without_class_weights(base: Any) -> Any:
     return clone(base).set_params(**dict.fromkeys(weighings)) if weighings else base
 
 
-def _weighings(base: Any) -> dict[str, Any]:
+def with_class_weights(model: Any, classes: Array, y: Array, weights: Array | None) -> Array | None:
+    """Multiply in the weight of each sample's class; `y` holds positions in `classes`."""
+    factors = np.ones(len(classes))
+    is_named = model.class_weight is not None and not _is_balancing(model.class_weight)
+    if balanced := is_balanced(model):
+        totals = np.bincount(y, weights, len(classes))
+        factors = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)
+    if is_named:
+        factors *= _named_factors(model.class_weight, classes)
+    return factors[y] * (1 if weights is None else weights) if balanced or is_named else weights
+
+
+def _weighings(estimator: Any) -> dict[str, Any]:
     return {
         name: value
-        for name, value in base.get_params().items()
+        for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] in _WEIGHINGS and not _is_neutral(name, value)
     }
 
@@ -53,11 +65,7 @@ def _is_balancing(value: Any) -> bool:
     return isinstance(value, str) and value in ("balanced", "balanced_subsample")
 
 
-def class_factors(class_weight: Any, classes: Array, totals: Array) -> Array:
-    """Return each class's weight. `totals` has the weight of its samples."""
-    if isinstance(class_weight, str) and class_weight == "balanced":
-        mean = totals.sum() / np.count_nonzero(totals)
-        return np.asarray(mean / np.where(totals > 0, totals, np.inf))
+def _named_factors(class_weight: Any, classes: Array) -> Array:
     if not isinstance(class_weight, dict):
         raise ValueError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}")
     rows = positions(class_weight, classes)

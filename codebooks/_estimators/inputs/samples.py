@@ -29,19 +29,6 @@ def as_samples(X: Any) -> Any:
     return X if is_ready else indexable(X)[0]
 
 
-def training_samples(estimator: Any, X: Any, n_labelled: int) -> Any:
-    X = as_samples(X)
-    if count(X) != n_labelled:
-        raise ValueError(
-            f"X and y have inconsistent numbers of samples: {count(X)} and {n_labelled}"
-        )
-    if is_pairwise(estimator):
-        X = check_array(X, accept_sparse=("csr", "csc"), ensure_all_finite=False)
-        if X.shape[0] != X.shape[1]:
-            raise ValueError(f"a precomputed X must be a square matrix, not the shape {X.shape}")
-    return X
-
-
 def count(X: Any) -> int:
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
@@ -83,11 +70,6 @@ def class_rows(y: Any, classes: Array) -> Array:
             f"among the model's classes: {listed(check_labels(classes))}"
         )
     return rows
-
-
-def check_class_count(classes: Array) -> None:
-    if len(classes) < 2:
-        raise ValueError(f"y must have at least 2 classes, not 1 class: {classes.tolist()}")
 
 
 def batches(X: Any, width: int) -> Iterator[Any]:
