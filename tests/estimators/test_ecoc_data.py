@@ -147,8 +147,9 @@ def test_cross_validation_cuts_a_precomputed_kernel():
 
 @pytest.mark.parametrize("book", [PAIRS, np.eye(5), [[0, 0], [0, 1], [1, 3], [2, 0], [2, 3]]])
 def test_batches_of_one_class_add_up_to_the_whole(book):
-    whole = cb.ECOCClassifier(BernoulliNB(), book).fit(X, y, sample_weight=WEIGHTS)
-    whole.refit_decoder("auto")
+    # Neither has held-out samples to calibrate on: every batch is of a class not yet seen.
+    whole = cb.ECOCClassifier(BernoulliNB(), book, decoder="hamming", cv=None)
+    whole.fit(X, y, sample_weight=WEIGHTS).refit_decoder("auto")
     model = cb.ECOCClassifier(BernoulliNB(), book)
     for label in range(5):
         rows = y == label
