@@ -17,6 +17,7 @@ _LEAST_WEIGHT = 3
 _DECAY_PERIOD = 8
 _TENURE = 3
 _STRIDE_PRODUCT = 40
+_LONGEST_STRIDE = 32
 
 
 class Score(NamedTuple):
@@ -94,7 +95,7 @@ class Arrangement:
         is_spread = self.score.product == self._floor
         worst = self.score.total if is_spread else self.score.product
         # An exchange moves a product by little, so large products take several at a step.
-        stride = 1 + (worst - self._floor) // _STRIDE_PRODUCT
+        stride = min(_LONGEST_STRIDE, 1 + (worst - self._floor) // _STRIDE_PRODUCT)
         limits = np.full(len(products), worst - 2 * stride, dtype=np.float32)
         limits[: self._n_pairs * is_spread] = self._floor
         excesses = np.abs(products) - limits

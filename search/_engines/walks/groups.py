@@ -45,9 +45,8 @@ class Group:
     def __str__(self) -> str:
         if self.multiplier_order == 1:
             return f"Z{self.shift_order}"
-        return (
-            f"Z{self.shift_order} {'x' if self.multiplier == 1 else ':'} Z{self.multiplier_order}"
-        )
+        product = "x" if self.multiplier == 1 else ":"
+        return f"Z{self.shift_order} {product} Z{self.multiplier_order}"
 
     def orbits(self, may_negate: bool) -> list[Orbit]:
         def rounds(order: int) -> list[tuple[int, bool]]:
@@ -63,9 +62,8 @@ class Group:
 
     def images(self, orbit: Orbit) -> Array:
         """Return where each element a^i b^j takes each line of the orbit, as `Symmetry` does."""
-        j, i = np.divmod(
-            np.arange(self.shift_order * self.multiplier_order)[:, None], self.shift_order
-        )
+        elements = np.arange(self.shift_order * self.multiplier_order)
+        j, i = np.divmod(elements[:, None], self.shift_order)
         y, x = np.divmod(np.arange(orbit.size), orbit.width)
         x_rounds, x = np.divmod(self.multiplier**j * x + i, orbit.width)
         y_rounds, y = np.divmod(y + j, orbit.height)
@@ -111,9 +109,9 @@ class Symmetry:
         return bool(rows.any(axis=1).all() and columns.any(axis=1).all() and not is_signless)
 
     def pair_orbits(self) -> tuple[Array, Array]:
-        """Return the first line in the orbit of each line, and of each ordered pair of lines.
+        """Return the first line in the orbit of each line, and a table that names pairs' orbits.
 
-        For the pair (i, j), that is the image of j when i goes to its first line.
+        Its entry (i, j) is the least image of j among the elements that take i to its first line.
         """
         images, lines = self.images, np.arange(self.images.shape[1])
         carried = images[images.argmin(axis=0)]
@@ -121,7 +119,8 @@ class Symmetry:
         fixed, elements = np.nonzero(((images >> 1 == lines) & (firsts == lines)).T)
         leaders, starts = np.unique(fixed, return_index=True)
         least = np.minimum.reduceat(images[elements], starts)
-        return firsts, least[np.searchsorted(leaders, firsts)[:, None], carried >> 1] ^ carried & 1
+        partners = least[np.searchsorted(leaders, firsts)[:, None], carried >> 1]
+        return firsts, partners ^ (carried & 1)
 
 
 def draw_symmetry(
