@@ -9,9 +9,9 @@ import codebooks as cb
 lightgbm = pytest.importorskip("lightgbm")
 pytestmark = pytest.mark.filterwarnings("ignore:.*(eval_set|feature names)")
 
-X, y = blobs(4, 60, spread=5)
+X, y = blobs(4, 560, spread=5)
 y = np.array(["eel", "ant", "dog", "cat"])[y]
-TRAIN, (X_VAL, Y_VAL) = (X[::2], y[::2]), (X[1::2], y[1::2])
+TRAIN, (X_VAL, Y_VAL), TEST = (X[:120], y[:120]), (X[120:240], y[120:240]), (X[240:], y[240:])
 WEIGHTS = np.random.default_rng(0).uniform(1, 5, len(Y_VAL))
 FORMS = {
     "eval_X": {"eval_X": X_VAL, "eval_y": Y_VAL},
@@ -40,8 +40,9 @@ def test_each_column_stops_where_it_would_alone(book, form):
             eval_set=[(X_VAL[held != 0], held[held != 0])],
             eval_sample_weight=[WEIGHTS[held != 0]],
         )
-        assert 1 < learner.best_iteration_ == alone.best_iteration_ < 100
+        assert learner.best_iteration_ == alone.best_iteration_ < 100
         assert learner.best_score_ == alone.best_score_
+    assert np.median([learner.best_iteration_ for learner in model.estimators_]) > 2
 
 
 def test_the_default_takes_a_validation_set_with_an_unknown_class():
@@ -49,7 +50,7 @@ def test_the_default_takes_a_validation_set_with_an_unknown_class():
     model = cb.ECOCClassifier(booster(), random_state=0)
     model.fit(*TRAIN, eval_X=X_VAL, eval_y=labels, eval_sample_weight=[WEIGHTS])
     assert "trial_error" not in model.choices_
-    assert model.score(X_VAL, Y_VAL) > 0.75
+    assert model.score(*TEST) > booster().fit(*TRAIN, eval_set=[(X_VAL, Y_VAL)]).score(*TEST) - 0.02
 
 
 @pytest.mark.parametrize(

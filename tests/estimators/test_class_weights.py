@@ -6,7 +6,6 @@ import pytest
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
-from sklearn.metrics import balanced_accuracy_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
@@ -38,18 +37,19 @@ def test_a_heavy_class_is_predicted_more(samples, label, weight, by_sample):
     assert moved(cb.ECOCClassifier(logistic(), random_state=0)) >= 0.6 * moved(logistic()) > 10
 
 
-def test_balancing_the_base_raises_the_recall_of_rare_classes(data):
+def test_balancing_the_base_favours_rare_classes_as_in_multinomial_regression(data):
     table = pd.read_csv(data / "uci" / "yeast.csv.gz")
     y, X = table.pop("class"), scale(table)
+    rare = y.value_counts().index[4:]
 
-    def recall(model):
-        return balanced_accuracy_score(y, model.fit(X, y).predict(X))
+    def gain(wrap):
+        plain, balanced = (wrap(logistic(class_weight=word)) for word in (None, "balanced"))
+        before, after = (np.isin(one.fit(X, y).predict(X), rare).sum() for one in (plain, balanced))
+        return after - before
 
-    ours, theirs = (
-        recall(wrap(logistic(class_weight="balanced"))) - recall(wrap(logistic()))
-        for wrap in (lambda base: cb.ECOCClassifier(base, random_state=0), lambda base: base)
-    )
-    assert ours >= 0.6 * theirs > 0
+    theirs = gain(lambda base: base)
+    assert theirs > 100
+    assert gain(lambda base: cb.ECOCClassifier(base, random_state=0)) == pytest.approx(theirs, 0.25)
 
 
 @pytest.mark.parametrize(
