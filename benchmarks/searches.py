@@ -19,6 +19,7 @@ import codebooks as cb
 SOLVABLE = [(10, 15), (14, 26), (18, 34), (20, 19), (26, 31)]
 SOLVABLE += [(k, 2 * k) for k in range(10, 18)]
 WEIGHTED = [(140, 16, 4), (759, 24, 8), (7084, 24, 6), (1000, 32, 4), (1000, 69, 4), (41, 82, 10)]
+WEIGHTED += [(100_000, 64, 32), (100_000, 64, 20), (200_000, 128, 64), (20_000, 100, 30)]
 BALANCED = [(10, 15), (26, 31), (100, 43), (100, 64), (100, 100), (1000, 40), (1000, 128)]
 
 
@@ -55,7 +56,7 @@ def weighted(seed: int) -> Iterator[list[object]]:
         book, seconds = timed(call)
         assert ((book.matrix > 0).sum(axis=1) == weight).all()
         bound = cb.upper_bound(k, n, weight=weight).value
-        yield [f"{k:,} x {n}", weight, distance(book), bound, f"{seconds:.2f} s"]
+        yield [f"{k:,} x {n}", weight, cb.row_distance(book), bound, f"{seconds:.2f} s"]
 
 
 def balanced(seed: int) -> Iterator[list[object]]:

@@ -49,7 +49,8 @@ def design(
     column_distance : int, optional
         A floor, paid for with row distance if need be.
     alphabet : int
-        From 3 to 32,768, a q-ary codebook, whose learners each have that many classes.
+        From 3 to 32,768, a q-ary codebook, whose learners each have that many classes. For DNA,
+        4 ensures the distance but no GC content and no limit on runs: see `select`.
     density : float
         Below 1, a ternary codebook with at most this share of each column non-zero.
     weight : int, optional
@@ -87,6 +88,7 @@ def design(
     See Also
     --------
     extend : Add classes or columns to a codebook that is in use.
+    select : Choose among rows that you have.
     discriminant : Build trees of easy splits from training data.
     audit : Measure any codebook against the bounds.
     frontier : List what each step of distance costs in columns.

@@ -11,6 +11,8 @@ from codebooks.search._constructions.binary import planned_distance, usual_lengt
 from codebooks.search._request import Request, constraints_text
 from codebooks.search._run import Budget, Run, Strategy
 
+_MOST_GROWTH = 8
+
 
 def run_of_chosen_length(request: Request, budget: Budget, strategies: Sequence[Strategy]) -> Run:
     """Return a fresh run, or the trial whose rows decided the length."""
@@ -98,6 +100,8 @@ class Trials:
     def shortest(self, distance: int) -> Run:
         space, floor = self.request.space, self.request.column_distance
         low, high = shortest_possible(space, distance), _longest(space, floor)
+        if floor > 1:  # more columns only come nearer, long before the bounds say so
+            high = min(high, _MOST_GROWTH * low)
         reaches = partial(self._reaches, distance)
         if low > high:
             raise self._failure(distance)
@@ -131,7 +135,9 @@ class Trials:
         return self.found
 
     def _reaches(self, distance: int, length: int, effort: float | None = None) -> bool:
-        if self.found and not self.budget.has_time():
+        # Once the time is up, constructions can still reach a row distance, but not a column floor.
+        is_worth_finishing = self.request.column_distance == 1 or self.nearest is None
+        if (self.found or not is_worth_finishing) and not self.budget.has_time():
             return False
         budget = self.budget if effort is None else replace(self.budget, effort=effort)
         run = Run(replace(self.request, length=length), budget, self.strategies, distance)

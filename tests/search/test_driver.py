@@ -120,6 +120,17 @@ def test_an_open_length_shrinks_to_keep_a_column_floor(options):
     assert naive.row_distance(book.matrix) >= 3
 
 
+@pytest.mark.parametrize("limit", [None, 3])
+def test_a_column_floor_out_of_reach_ends_the_search_for_a_length(limit, monkeypatch, readings):
+    lengths, raise_rows = [], Run.raise_rows
+    monkeypatch.setattr(
+        Run, "raise_rows", lambda run: (lengths.append(run.length), raise_rows(run))
+    )
+    with pytest.raises(ValueError, match="distance=6 and column_distance=7"):
+        cb.design(12, density=0.6, distance=6, column_distance=7, effort=0, time_limit=limit)
+    assert max(lengths) < (60 if limit else 300)
+
+
 def test_the_provenance_says_when_both_distances_are_optimal():
     for size in [(16, 15), (10, 15), (12, 11), (70, 45), (40, 97)]:
         book = cb.design(*size, effort=0.02)
