@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from codebooks._codebook.codebook import Codebook
-from codebooks._codebook.measures import distance_matrix
 from codebooks._codebook.space import Space
 from codebooks._distance.columns import problem_key, transposed
+from codebooks._distance.packed import Packed
+from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._types import Array
 from codebooks.search._likeness.blocks import KeepGoing, OutOfTimeError, row_blocks
@@ -49,14 +50,13 @@ def aimed_columns(book: Codebook, similarity: Any, run: Run) -> Array:
 def _aim(entries: Array, book: Codebook, similarity: Any, space: Space, run: Run) -> None:
     k, rng, keep_going = book.n_classes, run.budget.rng, partial(run.report, "aiming new columns")
     needs = read_similarity(similarity, k, book.classes if book.is_labelled else None, keep_going)
-    distances = distance_matrix(book)
-    np.fill_diagonal(distances, run.length + 1)  # so that no class counts as near itself
     seen = {problem_key(column, book.kind) for column in transposed(book.matrix)}
     affordable = run.budget.work(_MILLISECONDS) / (_WORK_PER_CLASS * k * (run.length - book.length))
     starts = int(np.clip(affordable, 1, max(1, _MOST_STARTS * run.budget.effort)))
     for index in range(book.length, run.length):
-        weights, room = _weights(needs, distances, keep_going), space
-        if space.support and not space.balanced and distances.all():
+        nearest, room = least_distance(entries[:, :index], book.kind, run.budget.n_jobs), space
+        weights = _weights(needs, Packed.of(entries[:, :index], book.kind), nearest, keep_going)
+        if space.support and not space.balanced and nearest:
             room = replace(space, support=min(space.support, _MOST_MEMBERS))
         cuts = [_cut(weights, room, rng, keep_going) for _ in range(starts) if keep_going(0)]
         if not cuts:
@@ -72,16 +72,16 @@ def _aim(entries: Array, book: Codebook, similarity: Any, space: Space, run: Run
             ours = column[rows, None]
             is_apart = ours * column < 0 if space.support else ours != column
             needs[rows] *= np.where(is_apart, _LEFT, 1)
-            distances[rows] += is_apart
 
 
-def _weights(needs: Array, distances: Array, keep_going: KeepGoing) -> Array:
+def _weights(needs: Array, words: Packed, nearest: int, keep_going: KeepGoing) -> Array:
     """Weigh pairs with one codeword first, then by need, and last by their codewords' nearness."""
-    k, nearest, weights = len(needs), distances.min(), np.empty_like(needs)
+    k, weights = len(needs), np.empty_like(needs)
     needs /= needs.max() or 1
     for rows in row_blocks(k, k, keep_going):
-        nearness = np.ldexp(np.float32(_TIE_BREAK / k), (nearest - distances[rows]).clip(-30))
-        weights[rows] = np.where(distances[rows], needs[rows] + nearness, 2 * k)
+        distances = words.distances(replace(words, words=words.words[:, :, rows]))
+        nearness = np.ldexp(np.float32(_TIE_BREAK / k), (nearest - distances).clip(-30, 0))
+        weights[rows] = np.where(distances, needs[rows] + nearness, 2 * k)
     np.fill_diagonal(weights, 0)
     return weights
 
@@ -108,7 +108,9 @@ def _maximum_cut(
 ) -> tuple[float, Array]:
     """From even groups, move each class to the group that it is least tied to, while that gains."""
     rows, symbols = np.arange(len(weights)), rng.permutation(len(weights)) % space.alphabet
-    ties = np.array([weights[symbols == s].sum(axis=0, dtype=float) for s in range(space.alphabet)])
+    ties = np.zeros((space.alphabet, len(weights)))
+    for row in rows:
+        ties[symbols[row]] += weights[row]
     for sweep in range(_MOST_SWEEPS):
         before = symbols.copy()
         for row in rng.permutation(np.flatnonzero(ties.min(axis=0) < ties[symbols, rows])):

@@ -36,6 +36,8 @@ def assigned_code(run: Run, points: Array, floor: int, effort: float) -> Candida
         return None
     margins = hyperplane_margins(points, run.length, rng, keep_going)
     words = code.entries[order_by_splits(code.entries, margins, keep_going)]
+    if run.best and not keep_going(0):
+        return None
     if len(words) <= _MOST_ANNEALED and effort and keep_going(0):
         directions = directions_of(points)
         similarity = directions @ directions.T
