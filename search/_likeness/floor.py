@@ -5,8 +5,6 @@ import numpy as np
 from codebooks._codebook.space import Space
 from codebooks._distance.columns import transposed
 from codebooks._distance.packed import SYMBOLS, pack
-from codebooks._distance.pairs import least_distance
-from codebooks._runtime.jit import random_state
 from codebooks._types import Array
 from codebooks.search._likeness.floor_kernel import take_turns
 from codebooks.search._likeness.hyperplanes import symbol_costs
@@ -15,7 +13,8 @@ from codebooks.search._likeness.symbols import as_entries, key_of, symbol_quotas
 from codebooks.search._run import MILLISECOND, Run
 
 _WORK_PER_CALL = 20 * MILLISECOND
-_MILLISECONDS, _MILLISECONDS_PER_CLASS = 300, 0.25
+# For every 64 columns.
+_MILLISECONDS, _MILLISECONDS_PER_CLASS = 300, 0.5
 # The share of that work which is done at any effort, because it is part of the construction.
 _LEAST_EFFORT = 0.5
 # Giving up costs about this much too, so a time limit waits for it.
@@ -24,7 +23,6 @@ _FIRST_PENALTY, _LAST_PENALTY = 0.02, 50.0
 _RISES, _MOST_SWEEPS, _MOST_RENEWALS = 30, 400, 12
 # More classes than this first move apart from their neighbours, where most conflicts are.
 _NEIGHBOURS, _NEIGHBOURLY_SWEEPS = 4096, 10
-_FEW = 256
 _DEAREST_SWEEP = 2**37
 
 
@@ -70,8 +68,9 @@ def meet_floor(run: Run, points: Array, margins: Array, floor: int) -> Array | N
         if penalty < _LAST_PENALTY:
             penalty *= growth
         else:
-            # Rows that stay in conflict weigh more, until they push others out of the way.
+            # Whatever stays in conflict weighs more, until it pushes the rest out of the way.
             search.weights[:] = 1 + 0.9 * (search.weights - 1) + search.unsettled * rng.random(k)
+            search.quota_weight = 0.5 + 0.9 * (search.quota_weight - 0.5) + bool(search.excess())
     return None
 
 
@@ -82,25 +81,24 @@ class _LocalSearch:
         k, budget = run.space.n_classes, run.budget
         self.run, self.costs, self.floor = run, costs, floor
         self.symbols = costs.argmin(axis=2).astype(np.int16)
-        self.quotas, self.state = symbol_quotas(run.space), random_state(budget.rng)
-        self.weights = np.ones(k, np.float32)
+        self.quotas = symbol_quotas(run.space)
+        self.weights, self.quota_weight = np.ones(k, np.float32), 0.5
         self.recount()
-        usual = (_MILLISECONDS + _MILLISECONDS_PER_CLASS * k) * MILLISECOND
-        usual += 4 * _sweep_work(run.space, run.length)
+        usual = (_MILLISECONDS + _MILLISECONDS_PER_CLASS * k) * max(1, run.length / 64)
+        usual = usual * MILLISECOND + 4 * _sweep_work(run.space, run.length)
         self.work, self.spent = usual * max(budget.effort, _LEAST_EFFORT), 0
 
     def recount(self) -> None:
-        space, alphabet, columns = self.run.space, self.costs.shape[2], transposed(self.symbols)
+        alphabet, columns = self.costs.shape[2], transposed(self.symbols)
         self.counts = np.array([np.bincount(column, minlength=alphabet) for column in columns])
-        # Few classes are often far enough apart already, and then the kernel need not compile.
-        is_apart = space.n_classes <= _FEW and (
-            least_distance(as_entries(self.symbols, space), space.kind, 1) >= self.floor
-        )
-        self.unsettled = np.full(space.n_classes, not is_apart)
+        self.unsettled = np.ones(len(self.symbols), dtype=bool)
+
+    def excess(self) -> int:
+        """Count the entries past the columns' quotas."""
+        return int(np.abs(self.counts - self.counts.clip(*self.quotas)).sum())
 
     def is_done(self) -> bool:
-        is_within = (self.quotas[0] <= self.counts) & (self.counts <= self.quotas[1])
-        return bool(is_within.all() and not self.unsettled.any())
+        return not (self.excess() or self.unsettled.any())
 
     def sweep(self, penalty: float) -> bool:
         """Give every row a turn, unless work or time runs out; say whether all had one."""
@@ -116,14 +114,17 @@ class _LocalSearch:
     def _take_turns(self, symbols: Array, costs: Array, unsettled: Array, penalty: float) -> bool:
         words = pack(symbols, SYMBOLS, planes=(costs.shape[2] - 1).bit_length())
         rows = self.run.budget.rng.permutation(len(symbols))
+        # The kernel compiles sooner if it allocates nothing.
+        by_row = (np.empty(len(rows), kind) for kind in (np.int32, np.uint64, np.int64))
+        scratch = (*by_row, np.empty(costs.shape[1:], np.float32))
         while len(rows):
             has_time = self.run.report("moving codewords apart", self.spent / self.work)
             if self.spent >= self.work or not (has_time or self.spent < _GRACE):
                 return False
             turns, done = take_turns(
                 *(symbols, words, costs, self.counts, self.quotas, unsettled, self.weights, rows),
-                *(self.floor, penalty, self.run.space.kind == "ternary", self.state),
-                _WORK_PER_CALL,
+                *(self.floor, penalty, self.run.space.kind == "ternary", self.excess()),
+                *(self.quota_weight, _WORK_PER_CALL, scratch),
             )
             rows, self.spent = rows[turns:], self.spent + done
         return True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from codebooks._runtime.jit import inline, kernel, popcount, random_below
+from codebooks._runtime.jit import kernel, popcount, subroutine
 from codebooks._types import Array
 from codebooks.search._likeness.symbols import LEFT_OUT
 
@@ -11,7 +11,7 @@ _MOVES = 6
 _BLOCK = 128
 
 
-@inline
+@subroutine
 def _measure(distances: Array, differs: Array, words: Array, row: int, is_ternary: bool) -> None:
     """Fill in the distance from one row to every row. `words` is (planes, words, rows)."""
     planes, size = words.shape[0], np.uint64(len(distances))
@@ -37,7 +37,7 @@ def _measure(distances: Array, differs: Array, words: Array, row: int, is_ternar
             distances[other] += popcount(differs[other])
 
 
-@inline
+@subroutine
 def _list_below(near: Array, distances: Array, limit: int) -> int:
     """List the rows nearer than `limit`. Few are, so a vectorised test skips whole blocks."""
     count = 0
@@ -52,12 +52,12 @@ def _list_below(near: Array, distances: Array, limit: int) -> int:
     return count
 
 
-@inline
+@subroutine
 def _separates(first: int, second: int, is_ternary: bool) -> bool:
     return first + second == 1 if is_ternary else first != second
 
 
-@inline
+@subroutine
 def _crowding(counts: Array, quotas: Array, column: int, old: int, new: int) -> int:
     """Return by how much a move takes a column's counts further from their quotas."""
     leaving = int(counts[column, old] <= quotas[0, old]) - int(counts[column, old] > quotas[1, old])
@@ -78,32 +78,25 @@ def take_turns(
     floor: int,
     penalty: float,
     is_ternary: bool,
-    state: Array,
+    excess: int,
+    quota_weight: float,
     work: int,
+    scratch: tuple[Array, Array, Array, Array],
 ) -> tuple[int, int]:
     """Let each of `rows` lower its costs plus its penalties; return the turns and work done.
 
     A pair of rows pays `penalty` times its squared shortfall from `floor`, times the mean of the
-    two rows' `weights`. A column pays half of `penalty` for each entry past a quota. A row is
-    `unsettled` if it may be too near another.
+    two rows' `weights`. A column pays `penalty` times `quota_weight` for each entry past a quota,
+    and `excess` counts those. A row is `unsettled` if it may be too near another.
     """
     size, length, alphabet = costs.shape
-    distances, differs = np.empty(size, np.int32), np.empty(size, np.uint64)
-    near, pressure = np.empty(size, np.int64), np.empty((length, alphabet), np.float32)
+    distances, differs, near, pressure = scratch
     spent = 0
     for turn in range(len(rows)):
         if spent >= work:
             return turn, spent
         row = rows[turn]
-        spent += length * alphabet
-        is_wanted = unsettled[row]
-        for column in range(length):
-            old = symbols[row, column]
-            for new in range(alphabet):
-                crowding = _crowding(counts, quotas, column, old, new)
-                extra = costs[row, column, new] - costs[row, column, old]
-                is_wanted |= new != old and crowding < 0 and extra < -crowding * penalty / 2
-        if not is_wanted:
+        if not unsettled[row] and not excess:
             continue
 
         _measure(distances, differs, words, row, is_ternary)
@@ -116,7 +109,8 @@ def take_turns(
             for column in range(length):
                 for new in range(alphabet):
                     pressure[column, new] = 0
-            for other in near[:n_near]:
+            for place in range(n_near):
+                other = near[place]
                 short = floor - distances[other]
                 if short < 0:
                     continue
@@ -133,15 +127,12 @@ def take_turns(
                         pressure[column, 1 - theirs] -= stake
 
             best, best_column, best_symbol = 0.0, -1, 0
-            # Starting anywhere shares the ties out among the columns.
-            column = random_below(state, length)
-            for _ in range(length):
-                column = column + 1 if column + 1 < length else 0
+            for column in range(length):
                 old = symbols[row, column]
                 for new in range(alphabet):
                     if new != old:
                         fine = pressure[column, new] - pressure[column, old]
-                        fine += _crowding(counts, quotas, column, old, new) / 2
+                        fine += _crowding(counts, quotas, column, old, new) * quota_weight
                         change = costs[row, column, new] - costs[row, column, old] + penalty * fine
                         if change < best:
                             best, best_column, best_symbol = change, column, new
@@ -150,11 +141,13 @@ def take_turns(
                 break
 
             old = symbols[row, best_column]
-            for other in near[:n_near]:
+            for place in range(n_near):
+                other = near[place]
                 theirs = symbols[other, best_column]
                 distances[other] += int(_separates(best_symbol, theirs, is_ternary))
                 distances[other] -= int(_separates(old, theirs, is_ternary))
             symbols[row, best_column] = best_symbol
+            excess += _crowding(counts, quotas, best_column, old, best_symbol)
             counts[best_column, old] -= 1
             counts[best_column, best_symbol] += 1
             for plane in range(words.shape[0]):  # `pack` fills each byte from its highest bit
@@ -162,7 +155,7 @@ def take_turns(
                 words[plane, best_column // 64, row] ^= changed << np.uint64(best_column % 64 ^ 7)
 
         unsettled[row] = False
-        for other in near[:n_near]:
-            if distances[other] < floor:
-                unsettled[row] = unsettled[other] = True
+        for place in range(n_near):
+            if distances[near[place]] < floor:
+                unsettled[row] = unsettled[near[place]] = True
     return len(rows), spent

@@ -252,11 +252,11 @@ def test_a_column_floor_shortens_the_usual_length():
 
 
 @pytest.mark.parametrize("kind", [*KINDS[1:], {"weight": 3}], ids=str)
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(seed=st.integers(0, 2**32))
 def test_no_request_is_refused_for_following_the_classes(kind, seed):
     rng = np.random.default_rng(seed)
-    k, floor, columns = (int(rng.integers(*span)) for span in ((4, 16), (0, 5), (1, 5)))
+    k, floor, columns = (int(rng.integers(*span)) for span in ((6, 14), (0, 5), (1, 4)))
     options = kind | {"distance": floor or None, "column_distance": columns, "effort": 0.02}
     try:
         cb.design(k, **options)

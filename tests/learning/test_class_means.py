@@ -76,12 +76,13 @@ def test_memory_follows_the_stored_values_and_not_the_width(call):
 
 
 def test_hashed_text_fits_in_twice_the_memory_of_a_plain_codebook():
-    X, y = documents(300, 900, 2**20)
+    X, y = documents(100, 300, 2**20)
     X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
 
-    def fit(assign):
-        base, options = SGDClassifier(max_iter=1, tol=None), {"decoder": "hinge", "assign": assign}
-        return cb.ECOCClassifier(base, length=12, **options).fit(X, y)
+    def fit(book):
+        base = SGDClassifier(max_iter=1, tol=None)
+        return cb.ECOCClassifier(base, book, length=8, decoder="hinge").fit(X, y)
 
-    fit("auto")  # imports and kernels are not counted
-    assert peak_megabytes(lambda: fit("auto")) < 2 * peak_megabytes(lambda: fit(False))
+    cb.design(100, 8, embedding=np.arange(100), effort=0)  # compiling is not counted
+    plain = cb.design(100, 8, effort=0)
+    assert peak_megabytes(lambda: fit(None)) < 2 * peak_megabytes(lambda: fit(plain))
