@@ -31,14 +31,12 @@ def run_of_chosen_length(request: Request, budget: Budget, strategies: Sequence[
         least = trials.shortest(distance or 1).length if space.support else least
         # At the least length, the floor would leave no freedom to follow the classes.
         length = max(length, min(2 * least, _longest(space)))
-    if request.column_distance > 1:
+    if request.column_distance > 1 or (distance and space != Space(space.n_classes)):
         length = trials.longest(distance or 1, length).length
     run = Run(request.with_length(length), budget, strategies)
-    if request.likeness:
-        return run
-    if trials.found and trials.found.best:
+    if trials.found and trials.found.best and trials.found.length == length:
         run.offer(trials.found.best)
-    if _is_planned(space):
+    if request.likeness or _is_planned(space):
         return run
     # Only a search can tell which columns are wasted here. Drop them while the distance holds.
     with run.interruptible():

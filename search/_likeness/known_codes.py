@@ -23,7 +23,10 @@ def plain_code(run: Run, length: int, floor: int, effort: float) -> Candidate | 
     """Search as `design` does without the classes, from the same seed."""
     plain = run.part(replace(run.request, length=length, likeness=None), effort=effort, goal=floor)
     plain.budget = plain.budget.restarted()
-    plain.raise_rows()
+    if run.best and length == run.length:  # such as the trial that chose the length
+        plain.offer(run.best)
+    if not plain.meets(floor):
+        plain.raise_rows()
     plain.raise_columns()
     return plain.best
 

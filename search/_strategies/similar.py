@@ -48,15 +48,17 @@ def _follow(run: Run) -> None:
             run.notes["follows"] = likeness.source
             run.notes["distance_floor"] = min(floor, found.row_distance)
 
+    take(run.best)
     if is_large := k * n > _QUICK_ENTRIES:
         take(plain_code(run, n, floor, effort=0))
     with single_threaded_blas(), suppress(OutOfTimeError):
         points = class_points(likeness, k, labels, partial(run.report, "placing the classes"))
         if is_large and run.budget.has_time():
             take(assigned_code(run, points, floor, effort=0))
-        take(_cut(run, points, floor))
-        if not run.best or (not run.meets(floor) and run.budget.has_time()):
-            take(assigned_code(run, points, floor, run.budget.effort))
+        found = _cut(run, points, floor)
+        if not found and not (is_large and (run.meets(floor) or not run.budget.has_time())):
+            found = assigned_code(run, points, floor, run.budget.effort)
+        take(found)
     if run.best is None and not run.budget.has_time():
         take(plain_code(run, n, floor, effort=0))
 
