@@ -130,7 +130,7 @@ def test_linear_learners_do_better_than_with_an_assigned_code():
         scores = np.column_stack([learner.decision_function(test) for learner in learners])
         return np.mean(book.decode(scores, loss="linear") != y)
 
-    assigned = cb.assign(cb.design(60, 24), -squareform(pdist(points)), effort=0.1)
+    assigned = cb.assign(cb.design(60, 24, effort=0), -squareform(pdist(points)), effort=0.1)
     assert error(cb.design(60, 24, embedding=points)) < 0.6 * error(assigned)
 
 
@@ -145,7 +145,7 @@ def test_the_best_distance_gives_the_record_code_assigned():
     book = cb.design(100, 31, embedding=points, distance=13, **QUICK)
     assert_holds(book, 13)
     assert "assigned" in book.provenance["steps"][-1]
-    assert agreement(points, book) > agreement(points, cb.design(100, 31)) + 0.15
+    assert agreement(points, book) > agreement(points, cb.design(100, 31, effort=0)) + 0.15
 
 
 def test_without_a_length_the_floor_leaves_room():
