@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 from data_sets import Split, add_data_option, text_split
+from sklearn.base import clone
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import KFold
 from sklearn.svm import LinearSVC
 from timing import print_table
 
@@ -95,44 +96,39 @@ def mean_costs(data: Split, base: Any) -> list[str]:
     prefixes = [classes.astype(f"U{digits}") for digits in range(2, 7)]
     costs = sum((prefix[:, None] != prefix).astype(float) for prefix in prefixes)
     truth, means = np.searchsorted(classes, data.y_test), []
-    for similarity in (None, -costs):
-        book = cb.design(classes, WIDTH, similarity=similarity)
-        model = cb.ECOCClassifier(base, book, random_state=0).fit(data.X_train, data.y_train)
+    for model in (
+        cb.ECOCClassifier(base, cb.design(classes, WIDTH)),
+        cb.ECOCClassifier(base, cb.design(classes, WIDTH, similarity=-costs)),
+        cb.ECOCClassifier(base, length=WIDTH),
+    ):
+        model.set_params(random_state=0).fit(data.X_train, data.y_train)
         chances = model.predict_proba(data.X_test)
-        for chosen in (chances.argmax(axis=1), (chances @ costs).argmin(axis=1)):
-            means.append(f"{costs[truth, chosen].mean():.3f}")
+        choices = chances.argmax(axis=1), (chances @ costs).argmin(axis=1)
+        means.append(" / ".join(f"{costs[truth, chosen].mean():.2f}" for chosen in choices))
     return means
 
 
 def costs(load: Load) -> None:
-    header = ["mean cost", "plain code", "least expected cost", "similarity=-costs", "both"]
+    header = ["likeliest / least expected cost", "plain code", "similarity=-costs", "default code"]
     rows = ([name, *mean_costs(load("naics", name), base)] for name, base in BASES.items())
     print_table(header, rows)
 
 
 def shortened(data: Split) -> list[str]:
-    """A fifth of the training samples is held out, to choose the 32 columns."""
-    X, X_held, y, y_held = train_test_split(
-        data.X_train, data.y_train, test_size=0.2, stratify=data.y_train, random_state=0
-    )
-    model = cb.ECOCClassifier(BASES["tfidf"], random_state=0).fit(X, y)
-    models = [
-        model,
-        cb.ECOCClassifier(BASES["tfidf"], length=32, random_state=0).fit(X, y),
-        copy.deepcopy(model).shorten(32, X, y),
-        copy.deepcopy(model).shorten(32, X_held, y_held),
-    ]
-    foretold = [
-        model.diagnose(*samples).length_errors[32]
-        for samples in ((X_held, y_held), (data.X_test, data.y_test))
-    ]
-    errors = [each.predict(data.X_test) != data.y_test for each in models]
-    return [str(model.codebook_.length), *map(percent, errors + foretold)]
+    model = cb.ECOCClassifier(BASES["tfidf"], random_state=0)
+    errors = [data.error_of(model), data.error_of(clone(model).set_params(length=32))]
+    X, y = data.X_test, data.y_test
+    errors.append(model.diagnose(X, y).length_errors[32])
+    errors.append(1 - copy.deepcopy(model).shorten(32, data.X_train, data.y_train).score(X, y))
+    # Each half of the test samples shortens the model for the other half.
+    halves = KFold(2, shuffle=True, random_state=0).split(X)
+    scores = [copy.deepcopy(model).shorten(32, X[a], y[a]).score(X[b], y[b]) for a, b in halves]
+    return [str(model.codebook_.length), *map(percent, [*errors, 1 - np.mean(scores)])]
 
 
 def shorten(load: Load) -> None:
-    header = ["error (%)", "columns", "all", "refit", "shorten, training samples"]
-    header += ["shorten, held out", "length_errors, held out", "length_errors, test samples"]
+    header = ["error (%)", "columns", "all", "refit with 32", "length_errors[32]"]
+    header += ["shorten, training samples", "shorten, held-out samples"]
     print_table(header, ([name, *shortened(load(name, "tfidf"))] for name in SETS))
 
 
