@@ -117,8 +117,9 @@ class TrainedCode(Reduction):
     def shorten(self, length: int, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Keep the `length` columns that decode `X` and `y` best, and train none of them again.
 
-        A learned decoder is fitted again to these samples, which are best held out.
-        ``diagnose(X, y).length_errors`` tells what each length would cost.
+        A learned decoder is fitted again to these samples, so give many: the training samples
+        serve, unless the base fits them exactly. On held-out samples, ``diagnose(X, y)`` tells what
+        each length would cost, in its ``length_errors``.
         """
         samples, columns = self._scored(X, y, sample_weight), self._columns
         if check_count("length", length, 1, len(columns)) < len(columns):
