@@ -100,7 +100,6 @@ def test_a_word_of_minus_signs_is_no_rule():
         ),
         ("digit,f0,f1\n1,1,0\n0,0,1", "--labels", {"labels": True}, [[1, 0], [0, 1]]),
         ("a,300,12\nb,20,999\nc,1,2", "--kind", {"kind": "q-ary"}, [[300, 12], [20, 999], [1, 2]]),
-        ("cat,,,\ndog,1,0,1\neel,0,1,1", "--header", {"header": True}, [[1, 0, 1], [0, 1, 1]]),
         ("a,.3,-1.2,0\nb,-.1,5,2", "--signs", {"signs": True}, [[1, -1, 0], [-1, 1, 1]]),
         ("[[3, -2], [-1, 5]]", "--signs", {"signs": True}, [[1, -1], [-1, 1]]),
     ],
@@ -118,6 +117,7 @@ def test_a_refusal_names_the_option_that_settles_it(text, named, options, matrix
         ("ant,01x0\nbee,1010\ncod,1100", "line 1, column 2: 'x'"),
         ("ant,AXC\nbee,CGT\ncod,GAG", "line 1, column 2: 'x'"),
         ("a,0110\nb,1010\nc,", "line 3"),
+        ("cat,,,\ndog,1,0,1\neel,0,1,1", "line 1, column 2: the row has no entries"),
         ("n,f1,f2,f3,flag\na,0,1,1,0\nb,1,0,1\nc,1,1,0,1", "line 3"),
         ("# type: matrix\n1 0\n0 1\n# type: matrix\n1 1\n0 0", "several matrices"),
         ("[1 0 1 1\n[0 1 1 0\n[1 1 0 0", "'[1' seems to hold an entry"),
@@ -132,6 +132,13 @@ def test_no_entry_is_lost_in_silence(text, cause):
 def test_the_totals_of_balanced_columns_are_no_class():
     text = "class,f0,f1\na,1,1\nb,1,-1\nc,-1,1\nd,-1,-1\nTotal,0,0"
     assert (read(text).n_classes, read(text).provenance["read"][-14:]) == (4, "ignored line 6")
+
+
+def test_totals_that_could_be_a_class_are_left_to_the_user():
+    text = "Animal,x,y,z\na,1,0,0\nb,0,1,0\nc,0,0,1\nTotal,1,1,1"
+    with pytest.raises(cb.FileFormatError, match=r"line 5 could hold totals.*label_column=1"):
+        read(text)
+    assert read(text, label_column=1).n_classes == 4
 
 
 def test_naming_the_labels():

@@ -29,9 +29,9 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
     lines = lines if declared is None else lines[1:]
     separator, options = _as_saved(lines, declared is not None, options) or (None, options)
     table = find_table(lines, options, separator)
-    _check_not_rounded(table, [] if options.column or options.signs else table.columns)
+    _check_nothing_is_lost(table, [] if options.column or options.signs else table.columns)
     layout = find_layout(table, options)
-    _check_not_rounded(table, layout.columns if layout.are_words else [])
+    _check_nothing_is_lost(table, layout.columns if layout.are_words else [])
     label = None if options.transpose and not separator else find_labels(table, layout, options)
     reading, names = _read_entries(table, layout, label, options)
     if table.pattern.dialect.separator == " " and options.label_column is None:
@@ -85,8 +85,10 @@ def _as_saved(
     return None
 
 
-def _check_not_rounded(table: Table, columns: list[Column]) -> None:
+def _check_nothing_is_lost(table: Table, columns: list[Column]) -> None:
     for column in columns:
+        if {*column.cells} == {"..."}:
+            raise FileFormatError("'...' stands for entries that were not printed")
         rounded = [cell for cell in column.cells if _ROUNDED.fullmatch(cell)]
         if rounded and column.meaning in (None, Heading.WORD):
             raise FileFormatError(

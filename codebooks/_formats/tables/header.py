@@ -14,30 +14,28 @@ def find_header(
     """Return the header, if any, and the position of the first row."""
     header, start = None, next((at for at, line in enumerate(lines) if pattern.fits(line)), 0)
     for at in reversed(range(start)):
-        if could_be_row(lines[at], pattern):
+        if could_be_row(lines[at], pattern) or _is_lost_row(lines, at, start, pattern):
             start = at
-        elif options.header is not False and _heads(lines[:start], at, pattern):
+        elif options.header is not False and _is_as_wide(lines[at], pattern):
+            # Only a header that says "class" makes rows of the lines under it.
+            names = map(meaning_of, pattern.dialect.cells(lines[at].text))
+            if at + 1 < start and Heading.LABEL not in names:
+                continue
             header, start = lines[at], at + 1
             break
     if options.header is False or not lines[start + 1 :]:
         return header, start
     verdict = _are_names(lines[start : start + 100], pattern, is_under_header=bool(header))
-    if header and not verdict:
-        return header, start
-    if verdict is False and start and _could_be_first_class(lines[start - 1 : start + 1], pattern):
-        if options.header:
-            return None, start
-        doubt = "could be a class that lost its entries. If it is a title"
-        raise FileFormatError(f"line {lines[start - 1].number} {doubt}: pass {option(header=True)}")
-    if verdict is None and not options.header:
+    if verdict is None and not header and not options.header:
         raise FileFormatError(
             f"line {lines[start].number} could be a header or a row of entries: pass "
             f"{option(header=True)} or {option(header=False)}"
         )
-    return (lines[start], start + 1) if verdict or options.header else (None, start)
+    is_header = verdict or (options.header and not header)
+    return (lines[start], start + 1) if is_header else (header, start)
 
 
-def is_as_wide(line: Line, pattern: Pattern) -> bool:
+def _is_as_wide(line: Line, pattern: Pattern) -> bool:
     """Whether a line of text has a name for each column, but perhaps for that of the labels."""
     dialect = pattern.dialect
     names, widest = trimmed(dialect.cells(line.text)), max(map(len, pattern.rows))
@@ -69,32 +67,20 @@ def heading_cells(header: Line, rows: list[Line], pattern: Pattern) -> list[str]
     return ["", *names] if len(cells) + 1 in widths else names
 
 
-def _heads(above: list[Line], at: int, pattern: Pattern) -> bool:
-    """Whether this line is the header. Then the lines between it and the rows are damaged rows."""
-
-    def names_labels(line: Line) -> bool:
-        cells = trimmed(pattern.dialect.cells(line.text))
-        return len(cells) >= max(3, pattern.reach) and Heading.LABEL in map(meaning_of, cells)
-
-    line, between = above[at], above[at + 1 :]
-    if not is_as_wide(line, pattern):
+def _is_lost_row(lines: list[Line], at: int, start: int, pattern: Pattern) -> bool:
+    """Whether text straight above the rows is a class that lost its entries, and no title."""
+    line, split = lines[at], pattern.dialect.cells
+    if at + 1 < start or not is_bare_name(line, pattern):
         return False
-    if names_labels(line) or not between:
-        return names_labels(line) or not (at and names_labels(above[at - 1]))
-    widths = [len(trimmed(pattern.dialect.cells(text))) for _, text in above[at:]]
-    is_exact = widths[0] == pattern.reach > max(widths[1:]) and pattern.dialect.separator != " "
-    is_joined = between[-1].number == line.number + len(between)
-    return is_exact and is_joined and all(is_bare_name(other, pattern) for other in between)
-
-
-def _could_be_first_class(lines: list[Line], pattern: Pattern) -> bool:
-    """Whether a line such as "cat,,," is as like the row under it as like a title."""
-    line, below = lines
-    cells = pattern.dialect.cells(line.text)
-    most_words = max((len(label.split()) for label in pattern.texts), default=0)
-    is_next = line.number + 1 == below.number and pattern.dialect.separator != " "
-    is_alike = len(cells) >= pattern.reach and len(" ".join(cells).split()) <= most_words
-    return is_next and is_alike and is_bare_name(line, pattern)
+    cells, above = split(line.text), trimmed(split(lines[at - 1].text)) if at else []
+    is_under_header = max(3, pattern.reach) <= len(above) <= len(pattern.rows[-1])
+    if _is_as_wide(line, pattern):  # it is the header, unless the line above says "class"
+        meanings = [Heading.LABEL in map(meaning_of, names) for names in (above, cells)]
+        return is_under_header and meanings == [True, False]
+    most_words = max(len(label.split()) for label in pattern.texts)
+    is_like_rows = len(cells) >= pattern.reach > len(trimmed(cells))
+    is_like_rows = is_like_rows and len(" ".join(cells).split()) <= most_words
+    return line.number + 1 == lines[start].number and (is_under_header or is_like_rows)
 
 
 def _are_names(lines: list[Line], pattern: Pattern, is_under_header: bool) -> bool | None:
@@ -115,11 +101,9 @@ def _are_names(lines: list[Line], pattern: Pattern, is_under_header: bool) -> bo
         return has_corner and counts_up
     if has_corner or (is_listed and not dialect.has_words and not is_under_header):
         return counts_up or max(names) > 1
-    if counts_up and (
-        stands_out(names, entries) or (is_listed and max(names) > max([1, *entries]))
-    ):
-        return True
     if counts_up:
+        if stands_out(names, entries) or (is_listed and max(names) > max([1, *entries])):
+            return True
         return None if is_listed or max(names) > 1 or 0 not in entries else False
     # One odd number is a label, an id or a typing error.
     if dialect.has_words and names[2:] and stands_out(sorted(names)[:-1], entries):

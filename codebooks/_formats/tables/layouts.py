@@ -40,12 +40,6 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
         for layout in layouts
         if _may_drop_words(layout, words, table) and _may_drop_numbers(layout, roles, words, table)
     ]
-    if not complete and layouts and not words:
-        # Text that repeats among the entries is a bad cell, which reading will report.
-        span = range(layouts[0].columns[0].at, layouts[-1].columns[-1].at + 1)
-        among = [column for column in table.columns if column.at in span]
-        if any(column.is_text and not column.is_distinct for column in among):
-            return Layout(among)
     if not complete:
         layouts += [
             Layout([c], are_words=True) for c in table.columns if c.words and c not in words

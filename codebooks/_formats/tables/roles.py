@@ -13,7 +13,7 @@ from codebooks._formats.tables.table import Table
 
 class Role(enum.Enum):
     ENTRIES = enum.auto()
-    ASIDE = enum.auto()  # labels, ids, flags or measurements
+    ASIDE = enum.auto()  # labels, ids or flags
     EITHER = enum.auto()
 
 
@@ -27,8 +27,8 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
         meanings[first] = Heading.ID
         is_short = any(table.pattern.dialect.cells(table.header.text)[: first.at + 1])
     unlisted = [column for column in numeric if column.numbers and not meanings[column]]
-    foreign = _ids_and_measurements(unlisted, len(table.rows), options)
-    inner = [column for column in unlisted if column not in foreign and column is not first]
+    ids = _ids(unlisted, len(table.rows), options)
+    inner = [column for column in unlisted if column not in ids and column is not first]
     # Two columns of each sort show what the rest of the table holds, for every column.
     shown = heapq.nlargest(2, inner, key=lambda column: column.largest)
     shown += [column for column in inner if 0 in column.numbers][:2]
@@ -41,36 +41,26 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
         if is_learner(column.heading):
             return Role.ENTRIES
         others = {number for other in shown if other is not column for number in other.numbers}
-        if column in foreign:
+        if column in ids:
             return Role.ASIDE
         if column is first and is_short and first.numbers and not first.numbers_rows:
             return Role.ASIDE if stands_out(first.numbers, others) else Role.EITHER
-        return (
-            _by_heading(column, meanings[column], others, options)
-            or (
-                column is first
-                and table.columns[1:]
-                and _as_first(column, others, has_text, options)
-            )
-            or _by_numbers(column, others, options)
-        )
+        found = _by_heading(column, meanings[column], others, options)
+        if not found and column is first and table.columns[1:]:
+            found = _as_first(column, others, has_text, options)
+        return found or _by_numbers(column, others, options)
 
     return {column: role(column) for column in numeric}
 
 
-def _ids_and_measurements(columns: list[Column], n_rows: int, options: ReadOptions) -> set[Column]:
-    """Ids differ from each other and are far larger than any entry. Measurements are fractions."""
-    if options.signs or not columns:
+def _ids(columns: list[Column], n_rows: int, options: ReadOptions) -> set[Column]:
+    """Ids differ from each other, and are far larger than the entries."""
+    if options.signs or options.positions or not columns:
         return set()
-    fractions = {c for c in columns if 2 * sum(n % 1 > 0 for n in c.numbers) > len(c.numbers)}
-    if 2 * len(fractions) > len(columns):
-        return set()  # a real-valued matrix, which is refused with advice
-    if options.positions:
-        return fractions
     usual = max(1, statistics.median_low(column.largest for column in columns))
     limits = 9 * usual, max(n_rows, MAX_NARROW_ALPHABET)
     least = max(limits) if options.kind == "q-ary" else min(limits)
-    return fractions | {c for c in columns if c.is_distinct and min(c.numbers) > least}
+    return {column for column in columns if column.is_distinct and min(column.numbers) > least}
 
 
 def _by_heading(

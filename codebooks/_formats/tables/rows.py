@@ -2,6 +2,7 @@
 
 import re
 
+from codebooks._formats.options import FileFormatError, ReadOptions, option
 from codebooks._formats.tables.cells import Line, number_in, resembles, trimmed
 from codebooks._formats.tables.dialect import Pattern
 from codebooks._formats.tables.headings import Heading, meaning_of
@@ -56,21 +57,26 @@ def end_of_rows(lines: list[Line], pattern: Pattern) -> int:
     return end + (is_next and is_bare_name(lines[end], pattern))
 
 
-def are_totals(rows: list[Line], pattern: Pattern, *, is_ours: bool) -> bool:
+def are_totals(rows: list[Line], pattern: Pattern, options: ReadOptions) -> bool:
     """Whether the last row is named as totals, and holds the sums of the others."""
     last = {at: cell for at, cell in enumerate(pattern.dialect.cells(rows[-1].text)) if cell}
-    if len(rows) < 3 or not last or meaning_of(last.pop(min(last))) is not Heading.TOTAL:
+    label = min(last, default=0)
+    if len(rows) < 3 or meaning_of(last.pop(label, "")) is not Heading.TOTAL:
         return False
     above = [list(map(number_in, pattern.dialect.cells(text))) for _, text in rows[:-1]]
-    totals = {at: number_in(cell) for at, cell in last.items()}
-    if is_ours and {number for row in above for number in row[1:]} >= {*totals.values()}:
-        return False  # `save` writes no totals, so this is a class
-    for at, total in totals.items():
-        terms = [row[at] or 0 for row in above if at < len(row)]
+    for at, cell in last.items():
+        total, terms = number_in(cell), [row[at] or 0 for row in above if at < len(row)]
         rounding = len(terms) / 200 if any(term % 1 for term in terms) else 0
         if total is None or not abs(total - sum(terms)) <= rounding:
             return False
-    return True
+    entries = {number for row in above for number in row[label + 1 :]}
+    is_codeword = pattern.fits(rows[-1]) and entries >= {*map(number_in, last.values())}
+    if is_codeword and pattern.dialect.has_words and options.label_column is None:
+        raise FileFormatError(
+            f"line {rows[-1].number} could hold totals, which you should delete, or a class: "
+            f"pass {option(label_column=label + 1)}"
+        )
+    return not (is_codeword and pattern.dialect.has_words)
 
 
 def is_bare_name(line: Line, pattern: Pattern) -> bool:

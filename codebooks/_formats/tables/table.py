@@ -11,7 +11,7 @@ from codebooks._formats.options import FileFormatError, ReadOptions
 from codebooks._formats.tables.cells import Line, number_in, plain, trimmed
 from codebooks._formats.tables.columns import Column
 from codebooks._formats.tables.dialect import Pattern, find_pattern
-from codebooks._formats.tables.header import find_header, heading_cells, is_as_wide
+from codebooks._formats.tables.header import find_header, heading_cells
 from codebooks._formats.tables.rows import are_totals, end_of_rows, is_comment
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 40_000
@@ -59,7 +59,7 @@ def find_table(lines: list[Line], options: ReadOptions, separator: str | None = 
     every = content(lines)
     lines = _data_section(every)
     pattern = find_pattern(_sample(lines), options, separator)
-    comments = {x.number: x for x in lines if "#" in x.text and is_comment(x, pattern)}
+    comments = {x.number for x in lines if "#" in x.text and is_comment(x, pattern)}
     lines = [line for line in lines if line.number not in comments] if comments else lines
     lines = lines[: end_of_rows(lines, pattern)]
     if separator and lines:
@@ -68,13 +68,8 @@ def find_table(lines: list[Line], options: ReadOptions, separator: str | None = 
         header, start = find_header(lines, pattern, options)
     if not (rows := lines[start:]):
         raise FileFormatError("found no rows of entries")
-    if are_totals(rows, pattern, is_ours=bool(separator)):
+    if are_totals(rows, pattern, options):
         rows.pop()
-    if not header and options.header is not False and rows[0].number - 1 in comments:
-        # numpy.savetxt writes a header as a comment.
-        header = Line(rows[0].number - 1, comments[rows[0].number - 1].text[2:])
-        is_full = len(pattern.dialect.cells(header.text)) == len(pattern.rows[-1])
-        header = header if is_full and is_as_wide(header, pattern) else None
     first, last = rows[0].number, rows[-1].number
     unread = {*comments, *(number for number, _ in every if not first <= number <= last)}
     ignored = sorted(unread - {header.number if header else 0})
