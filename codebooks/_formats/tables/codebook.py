@@ -33,9 +33,9 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
     layout = find_layout(table, options)
     _check_nothing_is_lost(table, layout.columns if layout.are_words else [])
     label = None if options.transpose and not separator else find_labels(table, layout, options)
-    reading, names = _read_entries(table, layout, label, options)
     if table.pattern.dialect.separator == " " and options.label_column is None:
         _check_spaces_suffice(table, label)
+    reading, names = _read_entries(table, layout, label, options)
     reading.is_ours = bool(separator)
     learners = names if options.transpose else [column.heading for column in layout.columns]
     is_q_ary = declared or reading.symbols or plain(learners[0]) == "q0"

@@ -39,7 +39,8 @@ class Dialect:
         """Read a cell as an entry, NaN if it marks a missing one, or None if it is text."""
         if self.has_bases:
             return ord(cell.upper()) if cell in BASES else None
-        return number_in(cell) if self.has_signs or plain(cell) != "-" else math.nan
+        number = number_in(cell)
+        return math.nan if number == -1 and not self.has_signs and plain(cell) == "-" else number
 
     def word_length(self, cell: str) -> int:
         is_capitals = self.has_capitals and cell.isalpha() and cell.isupper()
@@ -61,9 +62,10 @@ class Dialect:
 
     def places(self, cells: list[str]) -> dict[Place, int]:
         """Return each place where a row could hold its codeword, with the number of symbols."""
-        found = {Place(at, n): n for at, n in enumerate(map(self.word_length, cells)) if n}
+        lengths = [self.word_length(cell) if cell[1:] else 0 for cell in cells]
+        found = {Place(at, length): length for at, length in enumerate(lengths) if length}
         last = -1
-        for are_entries, run in itertools.groupby(self.entry(cell) is not None for cell in cells):
+        for are_entries, run in itertools.groupby([self.entry(c) is not None for c in cells]):
             length = len(list(run))
             last += length
             if are_entries and length > self.has_bases:
@@ -104,12 +106,14 @@ def find_pattern(lines: Sequence[Line], options: ReadOptions, separator: str | N
     text = "\n".join(text for _, text in lines)
     names_words = options.column is not None and ":" not in str(options.column)
     has_signs = bool(_LONE_PLUS.search(text))
-    marks = [separator] if separator else [m for m in _PREFERENCE if m in text or m == " "]
+    marks = (
+        [separator]
+        if separator
+        else [m for m in _PREFERENCE if text.count(m) > (len(lines) > 3) or m == " "]
+    )
     dialects = [Dialect(mark, not options.signs, names_words, has_signs) for mark in marks]
-    if separator is None:
-        if not options.signs and _LONE_BASES.search(text):
-            dialects += [replace(dialect, has_bases=True) for dialect in dialects]
-        dialects += [replace(d, joins=True) for d in dialects if d.separator == " "]
+    if not options.signs and len(_LONE_BASES.findall(text)) > 1:
+        dialects += [replace(dialect, has_bases=True) for dialect in dialects]
     patterns = {dialect: found for dialect in dialects if (found := _pattern(dialect, lines))}
     if not patterns:
         advice = f". If a column holds words: pass {option(column='NAME')}"
@@ -118,8 +122,12 @@ def find_pattern(lines: Sequence[Line], options: ReadOptions, separator: str | N
         patterns.values(),
         key=lambda p: (p.n_symbols * _PREFERENCE[p.dialect.separator], sum(p.usual.values())),
     )
-    joined = patterns.get(replace(best.dialect, joins=True), best)
-    return joined if joined.rows != best.rows and _joins(best, joined, lines, options) else best
+    if separator or best.dialect.separator != " ":
+        return best
+    joined = _pattern(replace(best.dialect, joins=True), lines) or best
+    if joined.n_symbols != best.n_symbols or joined.rows == best.rows:
+        return max(best, joined, key=lambda pattern: pattern.n_symbols)
+    return joined if _joins(best, joined, lines, options) else best
 
 
 def _pattern(dialect: Dialect, lines: Sequence[Line]) -> Pattern | None:

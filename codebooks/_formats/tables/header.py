@@ -60,10 +60,14 @@ def heading_cells(header: Line, rows: list[Line], pattern: Pattern) -> list[str]
     widths = [pattern.reach]
     if meaning_of(cells[0]) is not Heading.LABEL or number_in(body[0][0]) is not None:
         widths.append(min(widest, *map(len, body)))
-    # Spaces cannot show that a remark is empty, but its heading stands over no entries.
-    has_remarks = pattern.dialect.separator == " " and meaning_of(cells[-1]) is Heading.REMARK
-    if has_remarks and (widest > pattern.reach or header.text[0] == " "):
-        widths.append(pattern.reach + 1)
+    # Rows may leave off an empty remark, but its heading does not stand over numbers or words.
+    under = ("".join(row[len(cells) - 1 :][:1]) for row in pattern.rows)
+    is_over_code = meaning_of(cells[-1]) is Heading.REMARK and all(
+        number_in(c) is not None or (c and c not in pattern.texts) for c in under
+    )
+    has_more = max(map(len, body)) > len(cells) or header.text[0] == " "
+    if has_more and is_over_code:
+        widths.append(len(cells) + 1)
     return ["", *names] if len(cells) + 1 in widths else names
 
 
@@ -72,14 +76,16 @@ def _is_lost_row(lines: list[Line], at: int, start: int, pattern: Pattern) -> bo
     line, split = lines[at], pattern.dialect.cells
     if at + 1 < start or not is_bare_name(line, pattern):
         return False
-    cells, above = split(line.text), trimmed(split(lines[at - 1].text)) if at else []
-    is_under_header = max(3, pattern.reach) <= len(above) <= len(pattern.rows[-1])
+    cells, above = split(line.text), split(lines[at - 1].text)
+    is_under_header = at > 0 and pattern.reach > 2 and _is_as_wide(lines[at - 1], pattern)
     if _is_as_wide(line, pattern):  # it is the header, unless the line above says "class"
         meanings = [Heading.LABEL in map(meaning_of, names) for names in (above, cells)]
         return is_under_header and meanings == [True, False]
     most_words = max(len(label.split()) for label in pattern.texts)
-    is_like_rows = len(cells) >= pattern.reach > len(trimmed(cells))
-    is_like_rows = is_like_rows and len(" ".join(cells).split()) <= most_words
+    name, *others = [cell for cell in cells if cell] or [""]
+    is_like_rows = (
+        len(cells) >= pattern.reach > 1 and not others and len(name.split()) <= most_words
+    )
     return line.number + 1 == lines[start].number and (is_under_header or is_like_rows)
 
 

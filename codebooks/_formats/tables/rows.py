@@ -63,6 +63,8 @@ def are_totals(rows: list[Line], pattern: Pattern, options: ReadOptions) -> bool
     label = min(last, default=0)
     if len(rows) < 3 or meaning_of(last.pop(label, "")) is not Heading.TOTAL:
         return False
+    if pattern.place.word_length > 2 and pattern.fits(rows[-1]):
+        return False
     above = [list(map(number_in, pattern.dialect.cells(text))) for _, text in rows[:-1]]
     for at, cell in last.items():
         total, terms = number_in(cell), [row[at] or 0 for row in above if at < len(row)]
