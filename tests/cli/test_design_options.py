@@ -188,3 +188,8 @@ def test_select_mirrors_the_library_and_keeps_the_letters(run):
     expected = cb.select(book, columns=4, scores=write_scores(book, y), y=y)
     assert made(run, "select book.csv --columns 4 --scores scores.csv") == expected
     assert "say what to keep" in run("select book.csv")[2]
+
+
+def test_row_numbers_are_no_part_of_a_label(run):
+    pd.Series(ANIMALS).to_csv("names.csv")
+    assert "head the column of labels" in run("generate ordinal names.csv")[2]

@@ -28,10 +28,10 @@ def advice_leads_to_the_matrix(case, message, options):
     """Try each option that a refusal names, or else delete the line that it blames."""
     advised = re.findall(r"(\w+)=('[^']*'|\w+) \(--", message)
     attempts = [(case, options | {name: ast.literal_eval(value)}) for name, value in advised]
-    if (blamed := re.match(r"line (\d+).*(note|title)", message)) and not advised:
+    if blamed := re.match(r"line (\d+).*delete it", message):
         lines = case.text.splitlines(keepends=True)
         del lines[int(blamed[1]) - 1]
-        attempts = [(case._replace(text="".join(lines)), options)]
+        attempts.append((case._replace(text="".join(lines)), options))
     for changed, more in attempts:
         result = outcome(changed, **more) if (changed, more) != (case, options) else "wrong"
         if result == "right" or (

@@ -266,7 +266,11 @@ PIECES += [
 ]
 PIECES += 3 * [",", "\n", " "] + [";", "\t", "|", "\r", "\xa0", "\u0661"]
 OPTIONS = st.fixed_dictionaries(
-    {}, optional=dict.fromkeys(["header", "labels", "transpose"], st.booleans())
+    {},
+    optional={
+        **dict.fromkeys(["header", "labels", "transpose", "positions"], st.booleans()),
+        **dict.fromkeys(["column", "label_column"], st.sampled_from([1, 2, "f0", "1:2", "1,2"])),
+    },
 )
 
 

@@ -81,9 +81,7 @@ def _from_rows(lines: list[Line]) -> tuple[list[Branch], str]:
     has_steps = any(_STEP.search(text) for _, text in lines)
     mark = marks[0] if marks else "\0" if has_steps else " "
     # "# of rooms,house" is a class, and no comment.
-    kept = [
-        line for line in lines if line.text[:2] != "# " or mark in line.text[2:].replace(" ", "")
-    ]
+    kept = [x for x in lines if x.text[:2] != "# " or mark in x.text.replace(" ", "")]
     rows = {number: trimmed(split(text, mark)) for number, text in kept}
     header_line, header = _header(rows)
     rows = {number: row for number, row in rows.items() if number > header_line and row}

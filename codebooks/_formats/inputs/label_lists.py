@@ -42,11 +42,10 @@ def read_labels(file: File, encoding: str | None) -> tuple[Labels, str]:
         labels = labels_from_list(texts[min(rows)])
     else:
         labels = labels_from_cells(None, list(names.values())) or ()
-    ignored = [spans("line", sorted(texts.keys() - names.keys())), "the other columns" * is_table]
-    account = f"labels from column {column + 1}{origin}; ignored "
-    return labels, (account + (" and ".join(filter(None, ignored)) or "nothing")) * (
-        any(ignored) or bool(origin)
-    )
+    unread = spans("line", sorted(texts.keys() - names.keys()))
+    ignored = " and ".join(filter(None, [unread, "the other columns" * is_table]))
+    account = f"labels from column {column + 1}{origin}; ignored {ignored or 'nothing'}"
+    return labels, account if ignored or origin else ""
 
 
 def _rows(texts: dict[int, str]) -> dict[int, list[str]]:
@@ -56,9 +55,10 @@ def _rows(texts: dict[int, str]) -> dict[int, list[str]]:
         cells = (cell for row in rows[:3] if row[1:] for cell in row)
         is_headed = Heading.LABEL in map(meaning_of, cells)
         has_numbers = all(row[1:] and number_in(row[-1]) is not None for row in rest)
-        if is_headed or (has_numbers and number_in(rest[-1][0]) is None):
-            if not is_headed and top[1:] and number_in(top[-1]) is None:
-                raise FileFormatError("this is a table: head the column of labels 'class'")
+        has_numbers = has_numbers and number_in(rest[-1][0]) is None
+        if is_headed or (has_numbers and (not top[1:] or number_in(top[-1]) is not None)):
             return dict(zip(texts, rows, strict=True))
+        if has_numbers or all(row[1:] and row[0].isdecimal() for row in rest):
+            raise FileFormatError("this is a table: head the column of labels 'class'")
     # No label holds a NUL, so this only takes off the quotes.
     return {number: split(text, "\0") for number, text in texts.items()}

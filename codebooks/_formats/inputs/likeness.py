@@ -39,18 +39,14 @@ def read_likeness(
         if kind == "hierarchy":
             hierarchy, account = read_hierarchy(contents)
             classes, rows = _match(tuple(hierarchy), len(hierarchy), classes)
-            paths, labels = list(hierarchy.values()), _labels(classes)
-            return (
-                classes,
-                dict(zip(labels, (paths[r] for r in rows), strict=True)),
-                account + origin,
-            )
-        if isinstance(contents, list):
-            reading = (
-                _square(contents) if kind == "similarity" else read_table(contents, REAL_NUMBERS)
-            )
-        else:
+            paths = map(list(hierarchy.values()).__getitem__, rows)
+            return classes, dict(zip(_labels(classes), paths, strict=True)), account + origin
+        if not isinstance(contents, list):
             reading = array_in(contents)
+        elif kind == "similarity":
+            reading = _square(contents)
+        else:
+            reading = read_table(contents, REAL_NUMBERS)
         values, reading.origin = reading.matrix.astype(float), origin
         if kind == "similarity" and len(values) != values.shape[1]:
             raise FileFormatError(f"the table is {len(values)} x {values.shape[1]}, not square")
@@ -86,7 +82,7 @@ def _match(
     found: Labels | None, n_rows: int, classes: int | Labels
 ) -> tuple[int | Labels, list[int]]:
     """Return the classes, and the row of each."""
-    count = len(_labels(classes)) if isinstance(classes, tuple) else classes
+    count = classes if isinstance(classes, int) else len(classes)
     if n_rows != count and (found is None or isinstance(classes, int)):
         raise FileFormatError(f"the file describes {n_rows:,} classes, not {count:,}")
     if found is None:
@@ -145,9 +141,8 @@ def _square_as(table: Table, options: ReadOptions) -> Reading:
     is_generic = all(re.fullmatch(r"[VXf]\d+", name) for name in columns)
     found = down or (() if is_generic else across)
     source = "the header" if label is None else table.describe([label])
-    reading = Reading(
-        values, None if found == tuple(range(len(found))) else found, "values", source
-    )
+    are_numbers = found == tuple(range(len(found)))
+    reading = Reading(values, None if are_numbers else found, "values", source)
     account_for(reading, table, used, label)
     return reading
 

@@ -35,7 +35,13 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
     label = None if options.transpose and not separator else find_labels(table, layout, options)
     if table.pattern.dialect.separator == " " and options.label_column is None:
         _check_spaces_suffice(table, label)
-    reading, names = _read_entries(table, layout, label, options)
+    try:
+        reading, names = _read_entries(table, layout, label, options)
+    except FileFormatError as error:
+        is_first = str(error).startswith(f"line {table.rows[0].number},")
+        if is_first and not table.header and not options.signs:
+            error.args = (f"{error}. If that line is a header: pass {option(header=True)}",)
+        raise
     reading.is_ours = bool(separator)
     learners = names if options.transpose else [column.heading for column in layout.columns]
     is_q_ary = declared or reading.symbols or plain(learners[0]) == "q0"

@@ -39,6 +39,11 @@ class Column:
         )
         return filled if are_bits else []
 
+    @property
+    def has_long_words(self) -> bool:
+        """Whether its words are too long to be names such as cat, tag and ACTA."""
+        return bool(self.words) and len(self.words[0]) > 4
+
     @cached_property
     def sort_of_word(self) -> str:
         symbols = {symbol for word in self.words for symbol in symbols_in(word)}

@@ -118,16 +118,20 @@ def find_pattern(lines: Sequence[Line], options: ReadOptions, separator: str | N
     if not patterns:
         advice = f". If a column holds words: pass {option(column='NAME')}"
         raise FileFormatError("found no rows of entries" + advice * (not options.signs))
-    best = max(
-        patterns.values(),
-        key=lambda p: (p.n_symbols * _PREFERENCE[p.dialect.separator], sum(p.usual.values())),
-    )
+    best = max(patterns.values(), key=_merit)
     if separator or best.dialect.separator != " ":
         return best
     joined = _pattern(replace(best.dialect, joins=True), lines) or best
     if joined.n_symbols != best.n_symbols or joined.rows == best.rows:
         return max(best, joined, key=lambda pattern: pattern.n_symbols)
     return joined if _joins(best, joined, lines, options) else best
+
+
+def _merit(pattern: Pattern) -> tuple[float, int, bool]:
+    """Long ids may hold the most symbols either way, so then the longer run of entries decides."""
+    run = max((n for place, n in pattern.usual.items() if not place.word_length), default=0)
+    symbols = pattern.n_symbols * _PREFERENCE[pattern.dialect.separator]
+    return symbols, run, pattern.dialect.has_bases and run > 2
 
 
 def _pattern(dialect: Dialect, lines: Sequence[Line]) -> Pattern | None:

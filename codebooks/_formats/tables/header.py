@@ -86,7 +86,8 @@ def _is_lost_row(lines: list[Line], at: int, start: int, pattern: Pattern) -> bo
     is_like_rows = (
         len(cells) >= pattern.reach > 1 and not others and len(name.split()) <= most_words
     )
-    return line.number + 1 == lines[start].number and (is_under_header or is_like_rows)
+    is_next = line.number + 1 == lines[start].number and len(others) + 1 < pattern.reach
+    return is_next and (is_under_header or is_like_rows)
 
 
 def _are_names(lines: list[Line], pattern: Pattern, is_under_header: bool) -> bool | None:

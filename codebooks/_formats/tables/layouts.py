@@ -70,7 +70,7 @@ def find_labels(table: Table, layout: Layout, options: ReadOptions) -> int | Non
     # Labels that repeat are an error, which only the first column is taken to show.
     leading = [c for c in unlisted if c is first and (c.is_distinct or c.is_text)]
     before = [c for c in texts if c.at < min(code)] or [c for c in leading if not c.numbers_rows]
-    after = [c for c in texts if c.at > min(code) and c.is_distinct and not c.words]
+    after = [c for c in texts if c.at > min(code) and c.is_distinct and not c.has_long_words]
     if before and after and not options.labels:
         one, other = before[0].at, after[0].at
         raise FileFormatError(
