@@ -155,3 +155,10 @@ def test_what_a_format_cannot_hold_is_refused(labels, options, cause):
 def test_zero_one_never_merges_minus_one_with_zero():
     with pytest.raises(ValueError, match="this one is ternary"):
         saved([[1], [0], [-1]], "csv", zero_one=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"letters": "AC"}])
+def test_labels_that_outweigh_a_short_code(options):
+    labels = ["ACGTACGA", "ACGTACGC", "10203040", "10203041", "10203042", "x", "Note: the last"]
+    book = cb.Codebook([[1], [0]] * 3 + [[1]], labels)
+    assert cb.load(saved(book, "csv", **options)) == book

@@ -91,7 +91,7 @@ def _from_rows(lines: list[Line]) -> tuple[list[Branch], str]:
     if any(_MEASUREMENT.fullmatch(cell) for row in table for cell in row[1:]):
         raise FileFormatError("these are measurements, not paths: try --embedding")
     branches = _branches(table, [name for at, name in enumerate(header) if at not in ids])
-    (label, path), others = branches[0], branches[1:]
+    (label, path), *others = branches or [("", [])]
     if not header and not path and all(path for _, path in others) and " " in label:
         raise FileFormatError(
             f"line {min(rows)} could be a title or a class without a path: delete it, or put a "

@@ -61,7 +61,9 @@ def find_table(lines: list[Line], options: ReadOptions, separator: str | None = 
     pattern = find_pattern(_sample(lines), options, separator)
     comments = {x.number for x in lines if "#" in x.text and is_comment(x, pattern)}
     lines = [line for line in lines if line.number not in comments] if comments else lines
-    lines = lines[: end_of_rows(lines, pattern)]
+    widths = [len(trimmed(pattern.dialect.cells(x.text))) for x in lines[:1] + lines[-1:]]
+    if not (separator and len({*widths}) == 1):  # no label of ours can pass for a note
+        lines = lines[: end_of_rows(lines, pattern)]
     if separator and lines:
         header, start = (lines[0], 1) if options.header else (None, 0)
     else:
