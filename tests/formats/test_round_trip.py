@@ -157,8 +157,17 @@ def test_zero_one_never_merges_minus_one_with_zero():
         saved([[1], [0], [-1]], "csv", zero_one=True)
 
 
-@pytest.mark.parametrize("options", [{}, {"letters": "AC"}])
+@pytest.mark.parametrize("options", [{}, {"letters": "BG"}])
 def test_labels_that_outweigh_a_short_code(options):
-    labels = ["ACGTACGA", "ACGTACGC", "10203040", "10203041", "10203042", "x", "Note: the last"]
-    book = cb.Codebook([[1], [0]] * 3 + [[1]], labels)
+    labels = [
+        "[1,]",
+        "ACGTACGA",
+        "ACGTACGC",
+        "10203040",
+        "10203041",
+        "10203042",
+        "x",
+        "Note: the last",
+    ]
+    book = cb.Codebook([[1], [0]] * 4, labels)
     assert cb.load(saved(book, "csv", **options)) == book

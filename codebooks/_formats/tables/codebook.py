@@ -169,6 +169,6 @@ def _check_spaces_suffice(table: Table, label: int | None) -> None:
 def _labels(table: Table, corner: str | None, cells: list[str]) -> Labels | None:
     if table.pattern.dialect.separator == "|":  # Markdown
         cells = [re.sub(r"\A(\*\*|`)(.+)\1\Z", r"\2", cell) for cell in cells]
-    if cells[0] == "[1,]":  # R prints these where the rows have no names
+    if not corner and cells[:2] == ["[1,]", "[2,]"]:  # R prints these where the rows have no names
         return None
     return labels_from_cells(corner and plain(corner), cells)

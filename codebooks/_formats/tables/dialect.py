@@ -62,7 +62,7 @@ class Dialect:
 
     def places(self, cells: list[str]) -> dict[Place, int]:
         """Return each place where a row could hold its codeword, with the number of symbols."""
-        lengths = [self.word_length(cell) if cell[1:] else 0 for cell in cells]
+        lengths = map(self.word_length, cells)
         found = {Place(at, length): length for at, length in enumerate(lengths) if length}
         last = -1
         for are_entries, run in itertools.groupby([self.entry(c) is not None for c in cells]):

@@ -17,6 +17,8 @@ def is_comment(line: Line, pattern: Pattern) -> bool:
     if not _COMMENT.match(line.text):
         return False
     cells = pattern.dialect.cells(line.text)
+    if line.text[0] == '"' and pattern.dialect.places(cells[1:]):
+        return False  # quotes make a label of it
     rest = "".join(cells[:1])[2:]
     is_code = pattern.dialect.entry(rest) is not None or pattern.dialect.word_length(rest)
     if is_code and line.text[0] == "#" and not pattern.texts:
