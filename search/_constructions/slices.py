@@ -26,14 +26,14 @@ _SPARE = 0.1
 
 def best_share(length: int, weight: int) -> float:
     """Guess the most that a translate has. A good code's weights bunch at a few values."""
-    return math.comb(length, weight) / 2**length * 2 * math.sqrt(length)
+    return math.comb(length, weight) / (1 << length) * 2 * math.sqrt(length)
 
 
 def words_of_weight(plan: Plan[Block], weight: int, least: int, most: int, run: Run) -> Array:
     """Return up to `most` words as booleans, or fewer than `least` if there are not so many."""
     rng = run.budget.rng
     codes = [block.build(rng) for block in plan.blocks]
-    size, words_at = min(code.size for code in codes), _juxtaposed(codes, plan, rng)
+    size, words_at = min(2**62, *(code.size for code in codes)), _juxtaposed(codes, plan, rng)
     # The low bits of an index are coefficients, so each batch is a translate of the first. That is
     # a random subcode, as the first rows of a basis leave some columns constant.
     dimension = min(40, *(code.dimension for code in codes))

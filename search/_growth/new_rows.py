@@ -38,7 +38,7 @@ def new_rows(old: Array, run: Run) -> Array:
             gaps = np.minimum(gaps, pairs.nearest(known, Packed.of(-candidates, kind))[1])
         if not has_time and missing > _MOST_CHOSEN_LATE:
             # The farthest from the rows are taken at once, however near they are to each other.
-            different = np.unique(np.vstack(code.words), return_index=True, axis=1)[1]
+            different = np.unique(code.words, return_index=True, axis=2)[1]
             best = different[np.argsort(-gaps[different], kind="stable")[:missing]]
             rows = np.vstack([rows, candidates[best[: max(1, np.count_nonzero(gaps[best]))]]])
             continue

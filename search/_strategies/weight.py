@@ -17,6 +17,7 @@ from codebooks.search._strategies import stages
 _MOST_CLASSES_FOR_CPSAT = 512
 _CHOOSING_MILLISECONDS = 150
 _HEAVIEST_PANEL = 8
+_MOST_STARTS = 12
 
 
 def _construct(run: Run) -> None:
@@ -26,6 +27,9 @@ def _construct(run: Run) -> None:
         if run.best and (code.distance < run.row_distance + is_done or not run.budget.has_time()):
             return
         if code.distance > run.bound.value or is_beyond_records(run, code.distance):
+            continue
+        # Where every cut is refused for its columns, a search will mend one of them.
+        if len(run.starts) >= _MOST_STARTS and code.distance > 2:
             continue
         for attempt in range(code.attempts):
             if attempt and not run.budget.has_time():
