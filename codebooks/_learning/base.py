@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codebooks._checks.labels import label_array
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.class_losses import TILE, softmax
 from codebooks._decoding.ranking import check_top, least_of, slices
@@ -25,11 +24,11 @@ class Decoder(ABC):
 
         Memory does not grow with samples times classes. The first row wins a tie.
         """
-        labels = label_array(self.codebook.classes)
+        labels = self.codebook._labels_of
         if top is None:
-            return self._each(scores, scale, lambda logits: labels[logits.argmax(axis=1)])
-        count = check_top(top, len(labels))
-        return self._each(scores, scale, lambda logits: labels[_best(logits, count)])
+            return self._each(scores, scale, lambda logits: labels(logits.argmax(axis=1)))
+        count = check_top(top, self.codebook.n_classes)
+        return self._each(scores, scale, lambda logits: labels(_best(logits, count)))
 
     def margin(self, scores: ArrayLike, *, scale: Scale = "auto") -> Any:
         """Return the log-odds of each sample's best class against its next.
