@@ -2,13 +2,14 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from release_aids import outputs, public_objects, sample_data, surface
+from release_aids import outputs, public_objects, record, sample_data, surface
 from sklearn.base import clone
 
 import codebooks as cb
@@ -144,3 +145,9 @@ def test_a_pickle_opens_before_anything_is_imported(release):
     code = "import pickle, sys; print(pickle.load(open(sys.argv[1], 'rb'))['binary'])"
     command = [sys.executable, "-c", code, release / "books.pickle"]
     assert "5 classes x 7 columns" in subprocess.check_output(command, text=True)
+
+
+def test_new_pickles_name_no_private_module(tmp_path):
+    record(tmp_path)
+    for path in tmp_path.glob("*.pickle"):
+        assert not re.findall(rb"codebooks(?:\.search)?\._[\w.]+", path.read_bytes()), path.name
