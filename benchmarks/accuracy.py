@@ -6,7 +6,6 @@ again: the script can be stopped and resumed. Times are CPU time on one thread.
 """
 
 import argparse
-import functools
 import json
 import pickle
 import time
@@ -18,12 +17,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from contenders import WITHOUT_COLUMNS, fitted
-from data_sets import Split, add_data_option, splits
+from data_sets import Split, add_data_option, reported_splits
 from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
-
-import codebooks as cb
 
 ROOT = Path(__file__).resolve().parents[1]
 PLANTS = ("plants_margin", "plants_shape", "plants_texture")
@@ -34,7 +31,8 @@ LENGTHS = {
     "letter": (15, 31),
     "bach_chorales": (15, 31, 63),
 } | dict.fromkeys(PLANTS, (15, 31, 63))
-FLOORS = {("plants_margin", 31): (2, 4, 6, 8, 10, 12), ("letter", 15): (1, 3, 5, 6, 7)}
+# Each kind of features, its base, and the plain model that does best with it.
+TEXT_MODELS = {"tfidf": ("svc", "OvR"), "minilm": ("ridge", "multinomial")}
 
 
 class Setting(NamedTuple):
@@ -43,7 +41,14 @@ class Setting(NamedTuple):
     model: str
     columns: int
     is_stratified: bool = True
-    floor: int = 0
+
+
+def text() -> Iterator[Setting]:
+    for name in ("banking77", "naics"):
+        for features, (base, peer) in TEXT_MODELS.items():
+            yield from (
+                Setting(f"{name}:{features}", base, model, 0) for model in ("default", peer)
+            )
 
 
 def many_classes() -> Iterator[Setting]:
@@ -68,39 +73,24 @@ def lengths() -> Iterator[Setting]:
                     yield Setting(name, base, model, length, is_stratified=False)
 
 
-def learned_trees() -> Iterator[Setting]:
-    for name, columns in LENGTHS.items():
-        for model in ("default", "learned"):
-            yield Setting(name, "tree", model, columns[0], is_stratified=False)
-
-
-def floors() -> Iterator[Setting]:
-    for (name, length), distances in FLOORS.items():
-        for base in ("logistic", "tree"):
-            yield from (Setting(name, base, "default", length, floor=d) for d in distances)
-
-
-STUDIES = {
-    study.__name__: study for study in (many_classes, other_bases, lengths, learned_trees, floors)
-}
-
-
-@functools.lru_cache(maxsize=1)
-def splits_of(folder: Path, name: str, is_stratified: bool) -> list[Split]:
-    return list(splits(folder, name, 3, standard=name == "hangul", stratified=is_stratified))
+STUDIES = {study.__name__: study for study in (text, many_classes, other_bases, lengths)}
 
 
 def measure(setting: Setting, split: Split, seed: int) -> dict[str, float]:
     def error(model: Any) -> float:
         return 100 * float(np.mean(model.predict(split.X_test) != split.y_test))
 
+    def confidence(model: Any) -> float:
+        return 100 * float(model.predict_proba(split.X_test).max(axis=1).mean())
+
     start, train = time.process_time(), (split.X_train, split.y_train)
-    model = fitted(setting.model, setting.base, *train, setting.columns, setting.floor, seed)
+    model = fitted(setting.model, setting.base, *train, setting.columns, seed)
     seconds = time.process_time() - start
     found = {"error": error(model), "seconds": seconds, "kB": len(pickle.dumps(model)) / 1000}
     if setting.model == "default":
-        found["distance"] = cb.row_distance(model.codebook_)
-        found["with a loss"] = error(model.refit_decoder("auto"))
+        found["confidence"] = confidence(model)
+        model.refit_decoder("auto")
+        found |= {"with a loss": error(model), "its confidence": confidence(model)}
     return found
 
 
@@ -114,7 +104,7 @@ def results(settings: list[Setting], folder: Path, cache: Path, again: list[str]
     for setting in settings:
         shared = setting._replace(columns=0) if setting.model in WITHOUT_COLUMNS else setting
         runs = []
-        for seed, split in enumerate(splits_of(folder, setting.set, setting.is_stratified)):
+        for seed, split in enumerate(reported_splits(folder, setting.set, setting.is_stratified)):
             if (key := (*shared, seed)) not in known:
                 known[key] = measure(setting, split, seed)
                 with cache.open("a") as file:
@@ -124,41 +114,20 @@ def results(settings: list[Setting], folder: Path, cache: Path, again: list[str]
     return pd.DataFrame(rows)
 
 
-def plot_floors(table: pd.DataFrame, path: Path) -> None:
-    import matplotlib.pyplot as plt
-
-    figure, panels = plt.subplots(1, len(FLOORS), figsize=(9, 3.4), layout="constrained")
-    curves = {
-        "decision trees": ("tree", "error"),
-        "logistic, fixed loss": ("logistic", "with a loss"),
-        "logistic, learned decoder": ("logistic", "error"),
-    }
-    for panel, (name, length) in zip(panels, FLOORS, strict=True):
-        for label, (base, column) in curves.items():
-            runs = table[(table["set"] == name) & (table["base"] == base)]
-            panel.plot(runs["floor"], runs[column], marker="o", label=label)
-        panel.set(title=f"{name}, {length} columns", xlabel="distance floor", ylim=(0, None))
-        panel.set_xticks(FLOORS[name, length])
-    panels[0].set_ylabel("test error, %")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    figure.savefig(path, dpi=110)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_option(parser)
     parser.add_argument("--studies", nargs="+", choices=list(STUDIES), default=list(STUDIES))
-    parser.add_argument("--sets", nargs="+", choices=[*LENGTHS, "hangul"])
+    parser.add_argument("--sets", nargs="+", help="such as vowel or naics:tfidf; otherwise all")
     parser.add_argument("--models", nargs="+", help="such as default OvR plain; otherwise all")
     parser.add_argument("--again", nargs="+", default=[], help="models whose saved runs are stale")
     parser.add_argument("--cache", type=Path, default=ROOT / "build" / "accuracy.jsonl")
-    parser.add_argument("--picture", type=Path, help="where to draw the study of the floors")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "The number of unique classes")
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
     threadpool_limits(1)
     # Loading the kernels is not to be timed.
-    fitted("default", "logistic", *make_blobs(400, centers=40, random_state=0), 15, 0, 0)
+    fitted("default", "logistic", *make_blobs(400, centers=40, random_state=0), 15, 0)
 
     for study in options.studies:
         settings = [
@@ -170,10 +139,8 @@ def main() -> None:
         if not settings:
             continue
         table = results(settings, options.data, options.cache, options.again)
-        shown = table.drop(columns=["is_stratified", *(["floor"] if study != "floors" else [])])
-        print(f"\n{study}\n{shown.round(1).to_string(index=False, na_rep='')}", flush=True)
-        if study == "floors" and options.picture:
-            plot_floors(table, options.picture)
+        shown = table.drop(columns="is_stratified").round(1).to_string(index=False, na_rep="")
+        print(f"\n{study}\n{shown}", flush=True)
 
 
 if __name__ == "__main__":

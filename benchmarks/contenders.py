@@ -6,15 +6,18 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.multiclass import OneVsRestClassifier, OutputCodeClassifier
 from sklearn.neural_network import MLPClassifier
+from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import codebooks as cb
 
 BASES = {
     "logistic": LogisticRegression(max_iter=1000),
+    "svc": LinearSVC(),
+    "ridge": RidgeClassifier(),
     "tree": DecisionTreeClassifier(random_state=0),
     # Without the penalty, boosting diverges on a hundred classes.
     "boosted": HistGradientBoostingClassifier(
@@ -23,7 +26,7 @@ BASES = {
     "network": MLPClassifier(256, learning_rate_init=0.003, batch_size=100, random_state=0),
 }
 # These have no `length`.
-WITHOUT_COLUMNS = ("plain", "LDA", "OvR", "DECOC")
+WITHOUT_COLUMNS = ("plain", "multinomial", "LDA", "OvR", "DECOC")
 _NETWORK_STEPS = 2000
 
 
@@ -45,16 +48,17 @@ class CodedHead:
         return self.decoder.decode(self.network.predict_proba(X))
 
 
-def fitted(name: str, base_name: str, X: Any, y: Any, length: int, floor: int, seed: int) -> Any:
-    """Return a trained model. A `floor` of 0 leaves the row distance to the classifier."""
+def fitted(name: str, base_name: str, X: Any, y: Any, length: int, seed: int) -> Any:
+    """Return a trained model. A `length` of 0 is left to the classifier."""
     base = clone(BASES[base_name])
     if base_name == "network":
         base.set_params(max_iter=_NETWORK_STEPS * base.batch_size // len(y))
     loss = "logistic" if hasattr(base, "decision_function") else "linear"
-    ours = {"length": length, "distance": floor or None, "random_state": seed}
     match name:
         case "plain":
             model = base
+        case "multinomial":
+            model = LogisticRegression(C=30, max_iter=1000)
         case "LDA":
             model = LinearDiscriminantAnalysis()
         case "OvR":
@@ -68,8 +72,6 @@ def fitted(name: str, base_name: str, X: Any, y: Any, length: int, floor: int, s
             model = cb.ECOCClassifier(base, tree, decoder=f"weighted-{loss}")
         case "coded head":
             model = CodedHead(base, length, seed)
-        case "learned":
-            model = cb.ECOCClassifier(base, decoder="learned", **ours)
         case _:
-            model = cb.ECOCClassifier(base, **ours)
+            model = cb.ECOCClassifier(base, length=length or None, random_state=seed)
     return model.fit(X, y)

@@ -1,6 +1,7 @@
 """The classification data that the benchmarks read: a folder with uci/, many/ and text/ in it."""
 
 import argparse
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,14 @@ class Split:
 def add_data_option(parser: argparse.ArgumentParser) -> None:
     default = Path(__file__).resolve().parents[2] / "shared" / "data"
     parser.add_argument("--data", type=Path, default=default, help="holds uci/, many/ and text/")
+
+
+@functools.lru_cache(maxsize=1)
+def reported_splits(folder: Path, name: str, stratified: bool = True) -> list[Split]:
+    """Return the accuracy page's splits. A text set is named with its features: naics:tfidf."""
+    if ":" in name:
+        return [text_split(folder, *name.split(":"))]
+    return list(splits(folder, name, 3, standard=name == "hangul", stratified=stratified))
 
 
 def splits(

@@ -15,9 +15,9 @@ from codebooks._learning.samples import Samples
 from codebooks._types import Array
 
 _WIDEST_RATIO = 2.5
-_RIVALS, _BATCH = 256, 128
+_RIVALS, _BATCH = 160, 96
 _LOGITS_AT_ONCE = 2**16
-_STEPS, _TOLERANCE = 15, 1e-4
+_STEPS, _TOLERANCE = 12, 1e-4
 _INTERCEPT_PENALTY = 0.01
 # About this share of a class's weight lies near enough to a boundary to bend the loss.
 _BENDING = 1 / 8
@@ -142,7 +142,7 @@ def minimise(
 def _batches(samples: Samples, table: Array, precision: type) -> Iterator[_Batch]:
     """Split the samples, class by class, and draw each batch's rivals by the `table`."""
     n_classes, rng = len(table), np.random.default_rng(0)
-    meets_all, order = n_classes <= 1.5 * _RIVALS, np.argsort(samples.y, kind="stable")
+    meets_all, order = n_classes <= 2 * _RIVALS, np.argsort(samples.y, kind="stable")
     for rows in slices(len(order), _LOGITS_AT_ONCE // n_classes if meets_all else _BATCH):
         some = samples.taken(order[rows])
         points = some.features.astype(precision)

@@ -10,8 +10,6 @@ from codebooks._learning.softmax_regression import frame_of
 from codebooks._learning.whitening import whitening_matrix
 from codebooks._types import Array
 
-_SHRINKAGE = 0.05
-
 
 class Spread(TypedDict):
     """Where the samples lay. ``(features - centre) @ whitening`` has unit spread in a class.
@@ -28,20 +26,21 @@ class Spread(TypedDict):
 def spread_of(samples: Samples, n_classes: int) -> Spread:
     frame = frame_of(samples)
     scaled = replace(samples, features=(samples.features - frame.centre) * frame.scales)
-    means, covariance = means_and_covariance(scaled, n_classes)
-    whitening = whitening_matrix(covariance, _SHRINKAGE)
+    means, whitening = whitened_means(scaled, n_classes)
     return Spread(
         centre=frame.centre,
         whitening=frame.scales[:, None] * whitening,
         # The means would double the decoder's size, and need few digits.
-        means=(means @ whitening).astype(np.float32),
+        means=means.astype(np.float32),
         totals=samples.totals(n_classes),
     )
 
 
-def means_and_covariance(samples: Samples, n_classes: int) -> tuple[Array, Array]:
-    """Return the classes' means, and the covariance within them. The features are of unit size."""
+def whitened_means(samples: Samples, n_classes: int) -> tuple[Array, Array]:
+    """Return the classes' whitened means, and the whitening. The features are of unit size."""
     means, shares = samples.means(n_classes), samples.weights / samples.weights.sum()
-    residuals = samples.features - means[samples.y]
+    residuals, width = samples.features - means[samples.y], means.shape[1]
     # Scores without any noise are given a little.
-    return means, (residuals.T * shares) @ residuals + 1e-4 * np.eye(means.shape[1])
+    covariance = (residuals.T * shares) @ residuals + 1e-4 * np.eye(width)
+    whitening = whitening_matrix(covariance, width / (width + samples.weights.sum()))
+    return means @ whitening, whitening

@@ -1,10 +1,9 @@
 """Fit a decoder's logits, and leave every choice about them to cross-validation.
 
-The logits are a blend of five linear models (stacking; Wolpert, 1992):
+The logits are a blend of four linear models (stacking; Wolpert, 1992):
 
 - a multinomial regression, which is best with many samples in each class;
 - a linear discriminant, which is best if the classes are Gaussian;
-- the direction of each class's mean, which outlying samples do not mislead;
 - the nearness of the scores to each codeword, which needs no samples;
 - the log of the classes' frequencies, of which a penalised regression may take too much.
 
@@ -21,8 +20,7 @@ import numpy as np
 from codebooks._learning.calibration import best_factors, enough_of
 from codebooks._learning.samples import Samples
 from codebooks._learning.softmax_regression import Frame, frame_of, regress
-from codebooks._learning.spread import means_and_covariance
-from codebooks._learning.whitening import whitening_matrix
+from codebooks._learning.spread import whitened_means
 from codebooks._types import Array
 
 # In units of the median class's weight. Each starts from the fit before, until one does no better.
@@ -31,7 +29,7 @@ _LEAST_GAIN = 3e-4
 _FOLDS = 4
 # Once this many samples have been held out, the other folds are skipped.
 _ENOUGH_HELD_OUT = 1000
-_CAUTIOUS_SHRINKAGE = 0.3
+_MOST_ROOM = 0.35
 _STAND_INS = 2 * _FOLDS
 
 
@@ -65,12 +63,13 @@ def fit_logits(samples: Samples, ideal: Array, use_codewords: bool, fold: Fold |
         folds = [Fold(_with_stand_ins(train, expected), enough_of(test, n_classes))]
 
     others = [_simple_models(fold.train, trusted) for fold in folds]
+    trains = [_spread_out(fold.train, n_classes) for fold in folds]
     tables, best_loss = [np.zeros_like(others[0][0])] * len(folds), np.inf
     for penalty in _PENALTIES * np.median(samples.totals(n_classes)):
         # A fold has fewer samples, and its penalty keeps the same proportion to their loss.
         tables = [
-            regress(fold.train, table, penalty * (1 - 1 / _FOLDS))
-            for fold, table in zip(folds, tables, strict=True)
+            regress(train, table, penalty * (1 - 1 / _FOLDS))
+            for train, table in zip(trains, tables, strict=True)
         ]
         factors, loss, error = _validate(folds, tables, others)
         if loss > best_loss - _LEAST_GAIN:
@@ -78,30 +77,36 @@ def fit_logits(samples: Samples, ideal: Array, use_codewords: bool, fold: Fold |
         best_loss, best = loss, (penalty, np.mean(tables, axis=0), factors, error)
 
     penalty, start, factors, error = best
-    models = [regress(samples, start, penalty), *_simple_models(samples, trusted)]
+    models = [
+        regress(_spread_out(samples, n_classes), start, penalty),
+        *_simple_models(samples, trusted),
+    ]
     return Fit(*frame.linear_model(np.tensordot(factors, models, 1)), best_loss, error)
+
+
+def _spread_out(samples: Samples, n_classes: int) -> Samples:
+    """Move the samples away from their classes' means, so that a regression leaves some room.
+
+    This guards against overfitting, by the learners too. So it fades as the samples come to
+    outnumber the coefficients.
+    """
+    room = _MOST_ROOM * min(1, 2 * n_classes * samples.features.shape[1] / len(samples.y))
+    residuals = samples.features - samples.means(n_classes)[samples.y]
+    return replace(samples, features=samples.features + room * residuals)
 
 
 def _simple_models(samples: Samples, expected: Array) -> list[Array]:
     """Return the tables of the models that need no search."""
     n_classes, width = expected.shape
-    samples = replace(samples, features=samples.features[:, :-1])
-    means, covariance = means_and_covariance(samples, n_classes)
-    exact = whitening_matrix(covariance, width / (width + len(samples.y)))
-    cautious = whitening_matrix(covariance, _CAUTIOUS_SHRINKAGE)
-    directions = means @ cautious
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-6)
+    points = replace(samples, features=samples.features[:, :-1])
+    means, whitening = whitened_means(points, n_classes)
 
-    def nearness(points: Array, whitening: Array) -> Array:
-        table = np.column_stack([points @ whitening, -(points**2).sum(axis=1) / 2])
+    def nearness(centres: Array, whitening: Array) -> Array:
+        table = np.column_stack([centres @ whitening, -(centres**2).sum(axis=1) / 2])
         return np.asarray(table / np.sqrt(width))
 
-    return [
-        nearness(means @ exact, exact),
-        np.column_stack([directions @ cautious, np.zeros(n_classes)]),
-        nearness(expected, np.eye(width)),
-        np.column_stack([np.zeros_like(means), np.log(samples.totals(n_classes))]),
-    ]
+    frequencies = np.column_stack([np.zeros_like(means), np.log(samples.totals(n_classes))])
+    return [nearness(means, whitening), nearness(expected, np.eye(width)), frequencies]
 
 
 def _validate(
