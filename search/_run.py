@@ -134,6 +134,10 @@ class Reporter:
     def row_distance(self) -> int:
         raise NotImplementedError
 
+    @property
+    def has_gap(self) -> bool:
+        return self.row_distance < self.bound.value
+
     def report(self, stage: str, fraction: float) -> bool:
         """Tell the caller where we are, and return whether there is time to go on."""
         if self.budget.progress is not None:
@@ -219,10 +223,6 @@ class Run(Reporter):
         """The row distance at which to stop. Between rows of one weight, distances are even."""
         goal = self.trial_goal or self.length
         return min(self.bound.value, goal + goal % 2 if self.space.weight else goal)
-
-    @property
-    def has_gap(self) -> bool:
-        return self.row_distance < self.bound.value
 
     @property
     def has_column_gap(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from codebooks._runtime.jit import kernel, random_below
 from codebooks._types import Array
 
-_SLOTS_PER_STEP = 32
+SLOTS_PER_STEP = 32
 _FULL_EVALUATIONS = 24
 
 
@@ -73,7 +73,7 @@ def select(
             break
         least, best_slot, best_item = 1 << 30, -1, -1
         for slot in range(len(current)):
-            if slot_free_at[slot] > step or random_below(state, len(current)) >= _SLOTS_PER_STEP:
+            if slot_free_at[slot] > step or random_below(state, len(current)) >= SLOTS_PER_STEP:
                 continue
             leaving = by_item[current[slot]]
             for index in range(n_needs):

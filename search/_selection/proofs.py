@@ -1,6 +1,6 @@
 """Ask CP-SAT whether a small pool allows a better choice.
 
-Each function returns a choice, or an empty one if it has proved that there is none, or else None.
+A question returns a choice, or an empty one if it has proved that there is none, or else None.
 """
 
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from codebooks._bounds.rows import Bound
 from codebooks._distance.packed import Packed
 from codebooks._types import Array
 from codebooks.search._selection.selection import Selection
@@ -15,11 +16,23 @@ from codebooks.search._selection.selection import Selection
 _SECONDS = 0.5
 _MOST_ROWS = 1000
 _MOST_CONFLICTS = 10_000
-MOST_TERMS = 50_000
+
+
+def raise_distance(
+    selection: Selection, numbers: Array, ask: Callable[[int, Selection], Array | None]
+) -> None:
+    """Ask for one more distance until there is none. `numbers` places the answers in the pool."""
+    while selection.has_gap:
+        if (found := ask(wanted := selection.row_distance + 1, selection)) is None:
+            return
+        if len(found):
+            selection.keep(numbers[found], wanted, "CP-SAT")
+        else:
+            selection.limit(Bound(wanted - 1, "CP-SAT, for this pool"))
 
 
 def rows_apart(pool: Packed, count: int, distance: int, selection: Selection) -> Array | None:
-    """Choose at least `count` rows that are `distance` apart."""
+    """Choose `count` rows that are `distance` apart."""
     if len(pool) > _MOST_ROWS:
         return None
     conflicts = np.argwhere(np.triu(pool.distances() < distance, 1))
@@ -29,7 +42,7 @@ def rows_apart(pool: Packed, count: int, distance: int, selection: Selection) ->
     def constrain(model: Any, takes: list[Any]) -> None:
         for first, second in conflicts.tolist():
             model.add_bool_or(~takes[first], ~takes[second])
-        model.add(sum(takes) >= count)
+        model.add(sum(takes) == count)
 
     return _solve(len(pool), constrain, selection)
 

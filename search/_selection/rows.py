@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -76,16 +76,13 @@ class RowSearch:
         missed = selection.bound.value + 1
         while (middle := (selection.row_distance + missed) // 2) > selection.row_distance:
             missed = missed if self._reach(count, middle, is_greedy=True) else middle
-        while self._has_gap() and self._reach(count, selection.row_distance + 1, is_greedy=False):
+        while selection.has_gap and self._reach(count, selection.row_distance + 1, is_greedy=False):
             pass
         self._prove(count)
         if selection.row_distance:
             chosen = self.rows.searchsorted(selection.kept)
             chosen = thin_closest_pairs(self._entries, chosen, selection)
             selection.kept = np.sort(self.rows[chosen])
-
-    def _has_gap(self) -> bool:
-        return self._selection.row_distance < self._selection.bound.value
 
     def _reach(self, count: int, distance: int, *, is_greedy: bool) -> bool:
         selection = self._selection
@@ -105,16 +102,8 @@ class RowSearch:
         return selection.row_distance >= distance
 
     def _prove(self, count: int) -> None:
-        """Let the solver raise the distance of so many rows, until it shows that it cannot."""
-        selection = self._selection
-        while self._has_gap():
-            wanted = selection.row_distance + 1
-            if (found := proofs.rows_apart(self._packed, count, wanted, selection)) is None:
-                return
-            if len(found):
-                selection.keep(self.rows[found[:count]], wanted, "CP-SAT")
-            else:
-                selection.limit(Bound(wanted - 1, "CP-SAT, for this pool"))
+        ask = partial(proofs.rows_apart, self._packed, count)
+        proofs.raise_distance(self._selection, self.rows, ask)
 
     @cached_property
     def _symbols(self) -> Array:

@@ -4,6 +4,7 @@ import itertools
 
 import naive
 import numpy as np
+import pandas as pd
 import pytest
 
 import codebooks as cb
@@ -113,6 +114,7 @@ def test_a_code_is_found_among_random_words():
 
 def test_columns_are_found_among_many_and_for_many_rows():
     assert cb.row_distance(cb.select(cb.exhaustive(12), columns=11)) == 6
+    assert cb.row_distance(cb.select(cb.exhaustive(12), columns=300)) >= 160
     rng, code = np.random.default_rng(0), cb.design(2048, 23, effort=0).matrix
     pool = rng.permutation(np.hstack([code, rng.choice([-1, 1], (2048, 12))]), axis=1)
     assert cb.row_distance(cb.select(pool, columns=23)) == 8
@@ -152,6 +154,8 @@ def test_labels_are_kept_or_given():
     assert cb.select(pool, distance=1).classes == ("a", "c", "d", "e")
     assert cb.select(pool, classes=["e", "c"]).matrix.tolist() == [[0, 0, 1], [2, 2, 1]]
     assert cb.select(pool, classes=["x", "y", "z"]).classes == ("x", "y", "z")
+    kit = pd.Series(["aaa", "AAC", "CGT"], index=["D1", "D2", "D3"])
+    assert cb.select(kit[1:], distance=3).classes == ("D2", "D3")
     assert not cb.select(pool.matrix, classes=3).is_labelled
     assert cb.select(cb.exhaustive(list("abcd")), columns=3).classes == tuple("abcd")
 
