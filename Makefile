@@ -47,6 +47,7 @@ bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/loading.py
 	$(BIN)/python benchmarks/design.py
 	$(BIN)/python benchmarks/searches.py
+	$(BIN)/python benchmarks/selection.py
 	$(BIN)/python benchmarks/classifier_cost.py
 	$(BIN)/python benchmarks/linear_speed.py
 
