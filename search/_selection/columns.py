@@ -24,7 +24,7 @@ _WORK_OF_A_ROUND = 10**8
 # The search watches only the nearest pairs: those of a sample of rows, and the very closest.
 _MOST_WATCHED = 2**15
 _MOST_TERMS = 2**24
-_SAMPLED_PAIRS = 2**22
+_SAMPLED_PAIRS = 2**20
 _CLOSEST = 256
 _MOST_PROVED_TERMS = 50_000
 
@@ -51,7 +51,7 @@ def farthest_columns(selection: Selection, candidates: Array, count: int) -> Non
     chosen, stride = candidates.searchsorted(selection.kept), 1
     packed, pairs = offer(chosen)
     # Each round measures all the pairs, which is most of its work if the rows are many.
-    measuring, spent = n_pairs * -(-count // 64) // 4 + 20 * min(n_pairs, _SAMPLED_PAIRS), 0
+    measuring, spent = n_pairs * -(-count // 64) // 4 + 50 * min(n_pairs, _SAMPLED_PAIRS), 0
     total = max(budget.work(_MILLISECONDS), int(budget.effort * _LEAST_ROUNDS * measuring))
     while spent < total and selection.has_gap and selection.report("tabu search", spent / total):
         watched = _nearest_pairs(packed, pairs, _MOST_TERMS // len(candidates), rng)

@@ -117,7 +117,7 @@ def test_columns_are_found_among_many_and_for_many_rows():
     assert cb.row_distance(cb.select(cb.exhaustive(12), columns=300, effort=0.5)) >= 160
     rng, code = np.random.default_rng(0), cb.design(2048, 23, effort=0).matrix
     pool = rng.permutation(np.hstack([code, rng.choice([-1, 1], (2048, 12))]), axis=1)
-    assert cb.row_distance(cb.select(pool, columns=23, effort=0.3)) == 8
+    assert cb.row_distance(cb.select(pool, columns=23)) == 8
 
 
 @pytest.mark.parametrize(
