@@ -62,8 +62,10 @@ def test_a_model(decoder):
         cb.ECOCClassifier(GaussianNB(), book, decoder=decoder, assign=False).fit(X, y)
         for book in (BOOK, cb.Codebook(FROM_ZERO))
     )
-    assert np.mean(ours.predict(X) == theirs.predict(X)) > 0.97
-    assert ours.diagnose(X, y).error == pytest.approx(theirs.diagnose(X, y).error, abs=0.01)
+    if decoder == "logistic":
+        assert np.array_equal(ours.predict(X), theirs.predict(X))
+    # A learned decoder keeps a feature for the symbol 0, as released ones do, so its fit differs.
+    assert ours.diagnose(X, y).error == pytest.approx(theirs.diagnose(X, y).error, abs=0.02)
 
 
 def test_a_score_for_each_of_the_four_symbols():

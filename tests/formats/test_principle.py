@@ -231,3 +231,8 @@ def test_what_r_and_matlab_print():
 def test_a_frame_that_pandas_printed_in_part():
     with pytest.raises(cb.FileFormatError, match=r"'\.\.\.'|\.\.' is not"):
         read(pd.DataFrame(np.eye(80, dtype=int)).to_string(max_rows=10, max_cols=10))
+
+
+def test_learners_with_listed_names_are_compared_with_each_other():
+    assert read("Animal,table,total,sum\na,14,1,4\nb,7,9,1\nc,15,0,1\nd,0,0,7").length == 3
+    assert read("class,x,y,z,sum\na,1,1,0,2\nb,0,1,0,1\nc,1,1,1,3").length == 3

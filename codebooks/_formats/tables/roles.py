@@ -26,9 +26,12 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
     if table.header and not first.heading:
         meanings[first] = Heading.ID
         is_short = any(table.pattern.dialect.cells(table.header.text)[: first.at + 1])
-    unlisted = [column for column in numeric if column.numbers and not meanings[column]]
+    named = (Heading.LABEL, Heading.ID, Heading.FLAG)
+    unlisted = [column for column in numeric if column.numbers and meanings[column] not in named]
     ids = _ids(unlisted, len(table.rows), options)
     inner = [column for column in unlisted if column not in ids and column is not first]
+    if len(untotalled := [c for c in inner if meanings[c] is not Heading.TOTAL]) > 2:
+        inner = untotalled
     # Two columns of each sort show what the rest of the table holds, for every column.
     shown = heapq.nlargest(2, inner, key=lambda column: column.largest)
     shown += [column for column in inner if 0 in column.numbers][:2]
