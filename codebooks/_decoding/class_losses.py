@@ -5,7 +5,6 @@ that it takes. That is a matrix product, made for a few samples at a time. Large
 the best classes go to `screen`, and close calls at extreme scores to `extremes`.
 """
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +15,7 @@ from codebooks._decoding.extremes import close_calls, extreme_samples
 from codebooks._decoding.losses import LOSSES, PER_NAT, SUREST, centred, check_loss, side_costs
 from codebooks._decoding.ranking import least_of, slices
 from codebooks._decoding.scores import LARGEST, Scores
+from codebooks._runtime.jit import repays_numba
 from codebooks._types import Array, Kind
 
 TILE = 2**17
@@ -26,7 +26,7 @@ _FEWEST_ROWS = 32
 # Adding and subtracting this rounds to a multiple of 2**-41. Sums of those are exact in any
 # order, so a tie stays a tie whatever the batch or the BLAS.
 _ROUNDING = 2.0**11
-# The least samples x classes x top that is screened: if numba is loaded, and if it is not.
+# The least samples x classes x top that is screened, and the least that repays loading numba.
 _SCREENED_WORK, _IMPORTING_WORK = 2**18, 2**23
 _LONGEST_SCREENED = 2**10
 
@@ -144,7 +144,7 @@ class Decoding:
         if not self._has_weights and n_classes < 4 * len(self._sides):
             return False
         work: int = (len(self.scores.values) + _FEWEST_ROWS) * n_classes * top
-        return work >= (_SCREENED_WORK if "numba" in sys.modules else _IMPORTING_WORK)
+        return work >= _SCREENED_WORK and repays_numba(work, _IMPORTING_WORK)
 
     def _screened(self, top: int) -> tuple[Array, Array]:
         from codebooks._decoding.screen import screen

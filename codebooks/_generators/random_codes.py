@@ -7,7 +7,7 @@ from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.space import Space
 from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.fresh_columns import make_trainable
-from codebooks._runtime.jit import kernel, popcount
+from codebooks._runtime.jit import kernel, popcount, repays_numba
 from codebooks._types import Array, Classes, Seed
 
 _WORDS_AT_ONCE = 2**24
@@ -129,7 +129,7 @@ def _best_draw(
     # Where nearly every column is taken, draws hardly differ, and each is costly to mend.
     total = min(trials, 1 + 20_000 // length) if 2 * length > space.most_columns else trials
     words = n_classes**2 * -(-length // 64)
-    measure = _above_plainly if words * total <= _PLAIN_WORDS else _above
+    measure = _above if repays_numba(words * total, _PLAIN_WORDS) else _above_plainly
     batch, best, best_distance = min(_MOST_AT_ONCE, 1 + _WORDS_AT_ONCE // words), None, 0
     for done in range(0, total, batch):
         draws = _draw(min(batch, total - done), space, length, rng)

@@ -6,6 +6,7 @@ the caller allocates. A kernel finds its callees by their bare names.
 """
 
 import hashlib
+import sys
 from collections.abc import Callable
 from numbers import Number
 from pathlib import Path
@@ -17,6 +18,18 @@ import numpy as np
 from codebooks._types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_forgone = 0.0
+
+
+def repays_numba(work: float, break_even: float) -> bool:
+    """Say whether to use a kernel for a job that NumPy does more slowly, with the same result.
+
+    `break_even` is the work that NumPy does while numba loads. Smaller jobs add up to it.
+    """
+    global _forgone
+    _forgone += work / break_even
+    return _forgone >= 1 or "numba" in sys.modules
 
 
 class Declared:

@@ -184,8 +184,9 @@ def test_classic_designs_match_matlabs_table(k):
 
 @pytest.mark.parametrize("make", [cb.random_dense, cb.random_sparse])
 def test_the_kernel_picks_the_draw_that_numpy_does(make, monkeypatch):
+    monkeypatch.setattr(random_codes, "repays_numba", lambda *_: False)
     plain = make(30, 70, trials=1200)
-    monkeypatch.setattr(random_codes, "_PLAIN_WORDS", 0)
+    monkeypatch.setattr(random_codes, "repays_numba", lambda *_: True)
     assert make(30, 70, trials=1200) == plain
 
 
