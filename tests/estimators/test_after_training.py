@@ -59,7 +59,7 @@ def test_another_decoder_trains_no_column(monkeypatch):
         (RidgeClassifier(), {}, 0.05),
         (RidgeClassifier(), {"class_weight": "balanced", "density": 0.6}, 0.05),
         (GaussianNB(), {"alphabet": 4, "length": 6}, 0.1),
-        (RidgeClassifier(), {"decoder": "logistic"}, 0.35),
+        (RidgeClassifier(), {"decoder": "logistic"}, 0.2),
         (DecisionTreeClassifier(), {}, 0.6),
     ],
 )

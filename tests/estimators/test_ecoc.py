@@ -253,6 +253,19 @@ def test_learners_are_trained_again_only_as_far_as_the_decoder_needs(base, cv, f
     assert model.score(features[1::2], labels[1::2]) > 0.75
 
 
+@pytest.mark.parametrize(("cv", "fits"), [(None, 15), ("auto", 15 + 6)])
+def test_a_named_loss_is_calibrated_unless_cv_is_none(cv, fits):
+    calls = []
+
+    class Counted(RidgeClassifier):
+        def fit(self, X, y):
+            calls.append(len(y))
+            return super().fit(X, y)
+
+    fitted(BINARY, Counted(), decoder="hinge", cv=cv)
+    assert len(calls) == fits
+
+
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
