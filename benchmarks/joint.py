@@ -14,16 +14,15 @@ import codebooks as cb
 
 CLASSES = [10, 12, 16, 20, 26, 32, 40, 50, 64, 100]
 LENGTHS = [15, 20, 24, 32, 40, 48, 64, 100, 128]
-TABLE_EFFORT = 2
 # A data set, how many of its classes to draw, the length, and the number of random splits.
 EQUAL_ROWS = [
     ("vowel", 11, 53, 30),
     ("soybean", 19, 105, 30),
-    ("letter", 26, 120, 10),
-    ("plants_margin", 40, 100, 10),
-    ("plants_margin", 74, 20, 20),
+    ("letter", 26, 120, 6),
+    ("plants_margin", 40, 100, 6),
+    ("plants_margin", 74, 20, 10),
 ]
-TRADES = [("soybean", 16, 112, 30), ("letter", 16, 112, 10), ("plants_margin", 16, 112, 30)]
+TRADES = [("soybean", 16, 112, 20), ("letter", 16, 112, 6), ("plants_margin", 16, 112, 15)]
 MOST_SAMPLES = 2000
 
 
@@ -36,9 +35,9 @@ def distances(book: cb.Codebook) -> tuple[int, int]:
     return int(book.length - rows.max()) // 2, int(book.n_classes - largest) // 2
 
 
-def best_pairs(n_jobs: int | None) -> Iterator[list[object]]:
+def best_pairs(effort: float, n_jobs: int | None) -> Iterator[list[object]]:
     def cell(k: int, n: int) -> str:
-        book = cb.design(k, n, effort=TABLE_EFFORT, n_jobs=n_jobs)
+        book = cb.design(k, n, effort=effort, n_jobs=n_jobs)
         pair = "{}, {}".format(*distances(book))
         return f"**{pair}**" if cb.audit(book).is_jointly_optimal else pair
 
@@ -94,13 +93,14 @@ def trees(folder: Path) -> Iterator[list[object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["table", "effort", "trees"])
+    parser.add_argument("--effort", type=float, default=1, help="for the table")
     parser.add_argument("--sizes", type=int, default=100, help="how many to try with more effort")
     parser.add_argument("--seed", type=int, default=0, help="of those sizes")
     parser.add_argument("--jobs", type=int, help="threads; the figures do not depend on them")
     add_data_option(parser)
     options = parser.parse_args()
     if options.part == "table":
-        print_table(["classes \\ length", *LENGTHS], best_pairs(options.jobs))
+        print_table(["classes \\ length", *LENGTHS], best_pairs(options.effort, options.jobs))
     elif options.part == "effort":
         rows = gains_from_effort(options.sizes, options.seed, options.jobs)
         print_table(["size", "default", "effort=20"], rows)
