@@ -48,9 +48,9 @@ def choose_codebook(
     if model.codebook is not None:
         given = _given(model, classes, length, seed=training.trainer.seed, n_jobs=threads)
         book = matched(given, labels)
-        return (
-            (assign(book, means.confusions(), seed=seed), "assigned") if means else (book, "given")
-        )
+        if means is None:
+            return book, "given"
+        return assign(book, means.confusions(), seed=seed), "assigned"
 
     # The length shrinks to the number of columns that exist. Two classes have just one.
     options = {name: getattr(model, name) for name in ("distance", "alphabet", "density")}

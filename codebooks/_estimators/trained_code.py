@@ -163,6 +163,8 @@ class TrainedCode(Reduction):
     def _scored(self, X: Any, y: Any, sample_weight: Any) -> Samples:
         scores, rows = self.column_scores(X), class_rows(y, self.classes_)
         check_consistent_length(scores, rows)
+        if np.ptp(rows) == 0:
+            raise ValueError("a decoder cannot be fitted to one class: give samples of them all")
         weights = check_weights(sample_weight, len(rows))
         weights = with_class_weights(self, self.classes_, rows, weights)
         return Samples(scores, rows, as_counts(weights, len(rows)))

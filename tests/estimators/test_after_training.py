@@ -136,7 +136,13 @@ def test_shortening_drops_the_columns_that_were_not_learned():
 
 @pytest.mark.parametrize(
     ("length", "labels", "message"),
-    [(16, y, "at most 15"), (4, y, "too few"), (9, y[1:], "samples"), (9, ["z"] * 960, "'z'")],
+    [
+        (16, y, "at most 15"),
+        (4, y, "too few"),
+        (9, y[1:], "samples"),
+        (9, ["z"] * 960, "'z'"),
+        (9, y[:1].repeat(960), "one class"),
+    ],
 )
 def test_a_model_that_cannot_be_shortened_stays_as_it_was(length, labels, message):
     model = fitted()
