@@ -72,7 +72,9 @@ class Tabu:
 
     def __init__(self, run: Run, start: Candidate, *, is_symmetric: bool = False) -> None:
         self._run, self._steps = run, start.steps
-        streams = run.budget.rng.spawn(min(8, max(2, round(2 * run.budget.effort**0.25))))
+        # More effort buys more walks as well as longer ones. `Restarts` makes its own.
+        count = 2 if is_symmetric else min(8, max(2, round(2 * run.budget.effort**0.25)))
+        streams = run.budget.rng.spawn(count)
         self._walks = [_walk(run, start.entries, is_symmetric, stream) for stream in streams]
         self._stage, self._work, self._spent = "", 0, 0
 
