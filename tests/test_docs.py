@@ -29,10 +29,25 @@ def test_pages_run(page, tmp_path, monkeypatch):
         exec(compile(block, page.name, "exec"), names)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
+    broken = []
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, name, anchor))
+    assert broken == []
+
+
+def test_the_commands_in_the_manual_exist():
+    for page in PAGES:
+        for script in re.findall(r"\b(?:benchmarks|examples)/\w+\.py", page.read_text()):
+            assert (ROOT / script).exists(), (page.name, script)
 
 
 def test_every_public_name_is_in_the_reference():
