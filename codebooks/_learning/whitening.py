@@ -72,7 +72,10 @@ def fit_whitening(X: Any, y: Array, n_classes: int, weights: Array | None = None
     scales = np.sqrt(np.where(varies, variances.mean() if axes else variances, np.inf))
     features = X.shape[1] if axes else np.count_nonzero(varies)
     shrinkage = np.clip(features / count, _LEAST_SHRINKAGE, _MOST_SHRINKAGE)
-    matrix = whitening_matrix(covariance / np.outer(scales, scales), shrinkage) / scales[:, None]
+    covariance /= np.outer(scales, scales)
+    # If each class repeats one sample, its spread is all rounding.
+    covariance *= np.trace(covariance) > 1e-10
+    matrix = whitening_matrix(covariance, shrinkage) / scales[:, None]
     return Whitening(centred @ matrix, axes, centre, matrix)
 
 

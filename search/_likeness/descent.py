@@ -5,17 +5,13 @@ regression, and decodes them. The entries are relaxed to real numbers. They go d
 gradient of the decoding's cross-entropy, through the regression too, and harden as they go.
 """
 
-from functools import partial
-
 import numpy as np
 
-from codebooks._runtime.threads import map_in_order
 from codebooks._types import Array
 from codebooks.search._likeness.points import directions_of, neighbourhoods
 from codebooks.search._likeness.relaxations import Shares, Signs
 from codebooks.search._run import Run
 
-_STAGE = "simulating the training"
 # A sample's standard deviation, as a share of the usual gap between neighbouring classes.
 _SCATTER = 0.22
 _RATE, _MOMENTUM = 0.6, 0.8
@@ -79,8 +75,8 @@ class _Descent:
 
     def step(self, progress: float) -> bool:
         """Move the entries, unless the time runs out."""
-        budget, rate = self.run.budget, _RATE * (1 - 0.9 * progress)
-        parts = neighbourhoods(self.points, _RIVALS, budget.rng)
+        rate = _RATE * (1 - 0.9 * progress)
+        parts = neighbourhoods(self.points, _RIVALS, self.run.budget.rng)
         if (gradient := self._gradient(parts, progress)) is None:
             return False
         # Each row moves at its own pace, or the hard classes would take the whole step.
@@ -93,9 +89,9 @@ class _Descent:
 
         pull = self._pull()
         self.entries += _ATTRACTION * rate / np.sqrt(_mean_squares(pull).mean() + 1e-20) * pull
-        pushing = partial(self._push, self.relaxation.rounded(self.entries))
-        for part, push in zip(parts, map_in_order(pushing, parts, budget.n_jobs), strict=True):
-            self.entries[part] -= _REPULSION * progress * rate * push
+        rounded = self.relaxation.rounded(self.entries)
+        for part in parts:
+            self.entries[part] -= _REPULSION * progress * rate * self._push(rounded[part])
         return True
 
     def harden(self, growth: float) -> None:
@@ -113,41 +109,27 @@ class _Descent:
         return weights
 
     def _gradient(self, parts: list[Array], progress: float) -> Array | None:
-        budget, weights = self.run.budget, self._regress(self.entries)
+        """Return that of the cross-entropy, for the entries as codewords and as targets."""
+        weights, offsets = self._regress(self.entries), self.entries.mean(axis=0)
         gradient, by_weights = np.empty_like(self.entries), np.zeros_like(weights)
-        by_offsets, by_sharpness = np.zeros_like(weights[0]), 0.0
-        decode = partial(self._decode, weights, self.entries.mean(axis=0), gradient)
-        tasks = list(zip(parts, budget.rng.integers(2**63, size=len(parts)), strict=True))
-        for found in map_in_order(decode, tasks, budget.n_jobs):
-            if not self.run.report(_STAGE, progress):
+        by_offsets, by_sharpness = np.zeros_like(offsets), 0.0
+        for part in parts:
+            if not self.run.report("simulating the training", progress):
                 return None
-            by_weights += found[0]
-            by_offsets += found[1]
-            by_sharpness += found[2]
+            truth = np.tile(np.arange(len(part)), max(1, _FEWEST_SAMPLES // len(self.points)))
+            samples, words = self.points[part[truth]], self.entries[part]
+            samples += self.run.budget.rng.standard_normal(samples.shape, dtype=np.float32)
+            outputs = samples @ weights + offsets
+            errors = _probabilities((self.sharpness * outputs) @ words.T)
+            errors[np.arange(len(truth)), truth] -= 1
+            gradient[part], by_outputs = errors.T @ outputs, errors @ words
+            by_weights += samples.T @ by_outputs
+            by_offsets += by_outputs.sum(axis=0)
+            by_sharpness += float(np.vdot(by_outputs, outputs))
         # The decoder's temperature is fitted too, within what single precision can hold.
         self.sharpness = min(1e4, max(1e-4, self.sharpness * 0.9 ** float(np.sign(by_sharpness))))
         gradient += self.points @ (self.precisions * by_weights) + by_offsets / len(self.points)
         return gradient
-
-    def _decode(
-        self, weights: Array, offsets: Array, gradient: Array, task: tuple[Array, int]
-    ) -> tuple[Array, Array, float]:
-        """Fill in these classes' `gradient` as codewords, and return the learners' gradients."""
-        part, seed = task
-        words = self.entries[part]
-        truth = np.tile(np.arange(len(part)), max(1, _FEWEST_SAMPLES // len(self.points)))
-        samples = self.points[part[truth]]
-        samples += np.random.default_rng(seed).standard_normal(samples.shape, dtype=np.float32)
-        outputs = samples @ weights + offsets
-        errors = (self.sharpness * outputs) @ words.T
-        errors -= errors.max(axis=1, keepdims=True)
-        # Numbers too small for single precision would slow the products down many times.
-        np.exp(np.maximum(errors, -30, out=errors), out=errors)
-        errors /= errors.sum(axis=1, keepdims=True)
-        errors[np.arange(len(truth)), truth] -= 1
-        gradient[part] = errors.T @ outputs
-        by_outputs = errors @ words
-        return samples.T @ by_outputs, by_outputs.sum(axis=0), float(np.vdot(by_outputs, outputs))
 
     def _pull(self) -> Array:
         """Sum, for each class, the words of the classes in proportion to their likeness."""
@@ -156,14 +138,20 @@ class _Descent:
         pull: Array = self.directions @ _decorrelated(normals)
         return pull
 
-    def _push(self, rounded: Array, part: Array) -> Array:
+    def _push(self, words: Array) -> Array:
         """Sum, for each class, the words that would be nearer than the floor if rounded now."""
-        words = rounded[part]
         shortfalls = np.maximum(self.floor - self.relaxation.distances(words), 0)
         np.fill_diagonal(shortfalls, 0)
         push: Array = shortfalls @ words
         push /= np.sqrt(1 + _mean_squares(push) / _HARDEST_PUSH**2)
         return push
+
+
+def _probabilities(logits: Array) -> Array:
+    # Numbers too small for single precision would slow the products down many times.
+    odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
+    probabilities: Array = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities
 
 
 def _decorrelated(columns: Array) -> Array:

@@ -61,6 +61,13 @@ def test_text_keeps_its_own_geometry_even_beside_a_huge_feature():
         assert np.corrcoef(pdist(class_means(table, y, 40).points), plain)[0, 1] > 0.9
 
 
+@pytest.mark.parametrize("width", [6, 2000])
+def test_copies_of_one_sample_are_not_whitened_by_their_rounding(width):
+    X, y = np.random.default_rng(0).normal(size=(9, width)), np.arange(9)
+    once, often = (class_means(X.repeat(n, axis=0), y.repeat(n), 9).points for n in (1, 7))
+    np.testing.assert_allclose(pdist(often), pdist(once), rtol=1e-6)
+
+
 @pytest.mark.parametrize(
     "call",
     [
