@@ -37,7 +37,9 @@ def whitening_matrix(covariance: Array, shrinkage: float) -> Array:
     """
     variances, axes = np.linalg.eigh(covariance)
     is_real = variances > 1e-12 * max(variances[-1], 0)
-    usual = np.median(variances[is_real]) if is_real.any() else 1
+    if not is_real.any():
+        return np.eye(len(covariance))
+    usual = np.median(variances[is_real])
     roots = np.sqrt((1 - shrinkage) * variances * is_real + shrinkage * usual)
     matrix: Array = (axes / roots) @ axes.T
     return matrix

@@ -112,15 +112,17 @@ def _maximum_cut(
     for row in rows:
         ties[symbols[row]] += weights[row]
     for sweep in range(_MOST_SWEEPS):
-        before = symbols.copy()
-        for row in rng.permutation(np.flatnonzero(ties.min(axis=0) < ties[symbols, rows])):
-            old, new = symbols[row], ties[:, row].argmin()
+        before, restless = symbols.copy(), np.flatnonzero(ties.min(axis=0) < ties[symbols, rows])
+        for row in rng.permutation(restless).tolist():
+            old, new = int(symbols[row]), int(ties[:, row].argmin())
             gain, moves = ties[old, row] - ties[new, row], [(row, old, new)]
             if space.balanced:
                 # Each move alone would end the pair's own separation, which a swap keeps.
                 gains = np.where(symbols == new, ties[new] - ties[old] + 2 * weights[row], -np.inf)
-                gain, moves = gain + gains.max(), [*moves, (gains.argmax(), new, old)]
-            for moved, source, target in moves if old != new and gain > 1e-12 else ():
+                gain, moves = gain + gains.max(), [*moves, (int(gains.argmax()), new, old)]
+            if old == new or gain <= 1e-12:
+                continue
+            for moved, source, target in moves:
                 symbols[moved] = target
                 ties[source] -= weights[moved]
                 ties[target] += weights[moved]

@@ -28,7 +28,7 @@ _MILLISECONDS, _MILLISECONDS_PER_CLASS = 550, 0.2
 
 def descend(run: Run, points: Array, margins: Array, floor: int) -> Array:
     """Return better margins; or the same, if the budget allows too few steps to help."""
-    steps = _steps(run, *points.shape, margins[0].size)
+    steps = _steps(run, len(points), points.shape[1], margins[0].size)
     if steps < _FEWEST_STEPS or not (gap := _usual_gap(points, run.budget.rng)):
         return margins
     descent = _Descent(run, points / np.float32(_SCATTER * gap), margins, floor)

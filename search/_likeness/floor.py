@@ -114,9 +114,6 @@ class _LocalSearch:
     def _take_turns(self, symbols: Array, costs: Array, unsettled: Array, penalty: float) -> bool:
         words = pack(symbols, SYMBOLS, planes=(costs.shape[2] - 1).bit_length())
         rows = self.run.budget.rng.permutation(len(symbols))
-        # The kernel compiles sooner if it allocates nothing.
-        by_row = (np.empty(len(rows), kind) for kind in (np.int32, np.uint64, np.int64))
-        scratch = (*by_row, np.empty(costs.shape[1:], np.float32))
         while len(rows):
             has_time = self.run.report("moving codewords apart", self.spent / self.work)
             if self.spent >= self.work or not (has_time or self.spent < _GRACE):
@@ -124,7 +121,7 @@ class _LocalSearch:
             turns, done = take_turns(
                 *(symbols, words, costs, self.counts, self.quotas, unsettled, self.weights, rows),
                 *(self.floor, penalty, self.run.space.kind == "ternary", self.excess()),
-                *(self.quota_weight, _WORK_PER_CALL, scratch),
+                *(self.quota_weight, _WORK_PER_CALL),
             )
             rows, self.spent = rows[turns:], self.spent + done
         return True

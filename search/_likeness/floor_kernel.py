@@ -81,7 +81,6 @@ def take_turns(
     excess: int,
     quota_weight: float,
     work: int,
-    scratch: tuple[Array, Array, Array, Array],
 ) -> tuple[int, int]:
     """Let each of `rows` lower its costs plus its penalties; return the turns and work done.
 
@@ -90,7 +89,8 @@ def take_turns(
     and `excess` counts those. A row is `unsettled` if it may be too near another.
     """
     size, length, alphabet = costs.shape
-    distances, differs, near, pressure = scratch
+    distances, differs = np.empty(size, np.int32), np.empty(size, np.uint64)
+    near, pressure = np.empty(size, np.int64), np.empty((length, alphabet), np.float32)
     spent = 0
     for turn in range(len(rows)):
         if spent >= work:
