@@ -84,7 +84,8 @@ def _from_products(products: Array, keep_going: KeepGoing) -> Array:
     def centred_times(columns: Array) -> Array:
         columns = (columns - columns.mean(axis=0)).astype(np.float32)
         image = np.vstack([products[rows] @ columns for rows in row_blocks(k, k, keep_going)])
-        return image - image.mean(axis=0, dtype=float)
+        centred: Array = image - image.mean(axis=0, dtype=float)
+        return centred
 
     if k <= 4 * MOST_AXES:
         basis = np.eye(k)
