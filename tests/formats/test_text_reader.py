@@ -216,7 +216,7 @@ def test_a_bad_cell_is_reported_by_line_and_column(bad, labels, header):
         ("1,0,1\n0,1,1,0\n1,1,0", "line 2, column 4: the table is ragged"),
         ("cat,1,0\ndog\neel,1,1", "line 2"),
         ("cat,1,0\ndog,0,1\neel", "line 3"),
-        ("class,f0,f1,f2\ncat,1,0\ndog,0,1", "line 2, column 4"),
+        ("class,f0,f1,f2\ncat,1,0\ndog,0,1", "column 4 ('f2') is empty"),
         ("class,A,B\na,x,y\nb,0,1\nc,1,1", "line 2, column 2: 'x' is not a number"),
         ("0110\n101\n1100", "line 2"),
         ("1,-1,1\n-1,2,1\n1,1,-1", "line 2, column 2: 2 does not fit"),

@@ -89,6 +89,7 @@ def test_a_word_of_minus_signs_is_no_rule():
     ("text", "named", "options", "matrix"),
     [
         ("a,123\nb,202\nc,231", "--column", {"column": 2}, [[1, 2, 3], [2, 0, 2], [2, 3, 1]]),
+        ("123,1\n202,0\n231,0", "--column 1", {"column": 1}, [[1, 2, 3], [2, 0, 2], [2, 3, 1]]),
         ("a,0110,1100\nb,1010,0011", "--column", {"column": "2"}, BITS[:2]),
         ("a,0 1 1,0\nb,1 0 1,0\nc,1 1 0,1", "--column", {"column": 2}, [r[:3] for r in BITS]),
         ("n,dyes\na,RGB\nb,GBY", "--column", {"column": "Dyes"}, [[2, 1, 0], [1, 0, 3]]),

@@ -88,7 +88,8 @@ def _cells(table: Table, line: Line, used: list[int], at_least: int) -> list[str
     cells = dialect.cells(line.text)
     is_ragged = len(cells) < at_least or any(cells[width:])
     cells += [""] * (width - len(cells))
-    if not any(map(cells.__getitem__, used)) or (is_ragged and not dialect.places(cells)):
+    has_gaps = is_ragged or ("" in cells and not all(cells[at] for at in used))
+    if has_gaps and not (any(cells[at] for at in used) and dialect.places(cells)):
         reason = "the row has no entries: fill it in, or if it is a note, delete it"
         raise fault(line, used[0], reason)
     if is_ragged:

@@ -85,7 +85,8 @@ def _as_saved(
     learners = [text.partition(mark)[0] for text in rows[1:]] if options.transpose else names
     is_lettered = names == [WORDS_HEADING] and rows[-1][-1].isupper()
     is_numbered = learners in (learner_names(stem, len(learners)) for stem in "fq")
-    if corner in CORNERS and names and rows[1:] and (is_lettered or is_numbered):
+    is_full = rows[1:] and len(trimmed(split(rows[1], mark))) == len(header) > 1
+    if corner in CORNERS and is_full and (is_lettered or is_numbered):
         column = "2" if is_lettered else f"2:{len(header)}"
         return mark, replace(options, header=True, column=column, label_column=1)
     return None

@@ -165,7 +165,9 @@ def _may_drop_numbers(
     if not layout.are_words:
         # One column is more likely lanes or flags, beside words that were not recognised.
         is_code = layout.columns[1:] or len(table.columns) < 3 or is_learner(code.heading)
-        return bool(is_code) and not rivals
+        # Beside one or two columns, 146 could be a word as well as a label.
+        could_be_words = (c.words and c.largest > 99 and not c.meaning for c in outside)
+        return bool(is_code) and not rivals and (len(layout.columns) > 2 or not any(could_be_words))
     if not code.is_surely_words:  # they could be ids or symbols themselves
         return not any(c.numbers and not c.meaning and c is not table.columns[0] for c in outside)
     rivals = [c for c in rivals if c.is_whole and c.largest < MAX_NARROW_ALPHABET]
