@@ -12,6 +12,7 @@ from codebooks.search._likeness.points import neighbourhoods
 from codebooks.search._likeness.symbols import as_entries, key_of, symbol_quotas, unseen_variant
 from codebooks.search._run import MILLISECOND, Run
 
+_STAGE = "moving codewords apart"
 _WORK_PER_CALL = 20 * MILLISECOND
 # For every 64 columns.
 _MILLISECONDS, _MILLISECONDS_PER_CLASS = 300, 0.5
@@ -43,9 +44,11 @@ def meet_floor(run: Run, points: Array, margins: Array, floor: int) -> Array | N
     Penalties then rise, so that the cheapest moves are made first.
     """
     space, rng, k = run.space, run.budget.rng, run.space.n_classes
-    if run.best and not run.budget.has_time():
+    if _is_late(run):
         return None
     costs = symbol_costs(space, margins, rng)
+    if _is_late(run):
+        return None
     search = _LocalSearch(run, costs, floor)
     if k > _NEIGHBOURS:
         for penalty in np.geomspace(4 * _FIRST_PENALTY, _LAST_PENALTY, _NEIGHBOURLY_SWEEPS):
@@ -72,6 +75,11 @@ def meet_floor(run: Run, points: Array, margins: Array, floor: int) -> Array | N
             search.weights[:] = 1 + 0.9 * (search.weights - 1) + search.unsettled * rng.random(k)
             search.quota_weight = 0.5 + 0.9 * (search.quota_weight - 0.5) + bool(search.excess())
     return None
+
+
+def _is_late(run: Run) -> bool:
+    """Say whether the time is up, and there is another codebook to return."""
+    return run.best is not None and not run.report(_STAGE, 0)
 
 
 class _LocalSearch:
@@ -115,7 +123,7 @@ class _LocalSearch:
         words = pack(symbols, SYMBOLS, planes=(costs.shape[2] - 1).bit_length())
         rows = self.run.budget.rng.permutation(len(symbols))
         while len(rows):
-            has_time = self.run.report("moving codewords apart", self.spent / self.work)
+            has_time = self.run.report(_STAGE, self.spent / self.work)
             if self.spent >= self.work or not (has_time or self.spent < _GRACE):
                 return False
             turns, done = take_turns(
