@@ -18,7 +18,7 @@ _FEWEST_EACH, _MOST_EACH = 4, 200
 # With this many samples, a new class's own samples and its stand-ins weigh the same.
 _FEW_SAMPLES = 20
 # Over the mean square of the old coefficients, so that the new ones can grow as large.
-_PENALTY = 0.3
+_PENALTY = 0.15
 # Each round draws its rivals anew.
 _ROUNDS = 3
 

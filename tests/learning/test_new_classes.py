@@ -68,10 +68,10 @@ def test_a_class_without_samples_is_named():
 @pytest.mark.parametrize("degrees", [1000, 3], ids=["light tails", "heavy tails"])
 def test_a_decoder_adds_a_class_nearly_as_well_as_it_learns_it(degrees):
     rng = np.random.default_rng(1)
-    y = np.array([*BOOK.classes, "new"] * 200)
+    y = np.array([*BOOK.classes, "new"] * 1100)
     means = np.vstack([BOOK.matrix, BOOK.matrix[:3].mean(axis=0)])
-    scores = np.tile(means, (200, 1)) + 0.6 * rng.standard_t(degrees, (1800, 7))
-    train, test = np.arange(1800) < 900, np.arange(1800) >= 900
+    scores = np.tile(means, (1100, 1)) + 0.6 * rng.standard_t(degrees, (len(y), 7))
+    train, test = np.arange(len(y)) < 900, np.arange(len(y)) >= 900
     old = cb.learn_decoder(BOOK, scores[train & (y != "new")], y[train & (y != "new")])
     added = old.add_classes(scores[train & (y == "new")], y[train & (y == "new")])
     whole = cb.learn_decoder(added.codebook, scores[train], y[train])
