@@ -100,7 +100,7 @@ class TrainedCode(Reduction):
     def add_classes(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the new labels in `y` from their samples alone, and train no column again.
 
-        Each gets the codeword that the learners already give it, with a warning if that is too
+        Each gets the codeword that the learners already give it. A fixed loss warns if that is too
         near another. A learned decoder gets a logit for it. Old classes' samples are
         ignored. See `extend` and `LearnedDecoder.add_classes`.
         """

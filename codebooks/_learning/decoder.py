@@ -85,8 +85,9 @@ class LearnedDecoder(Decoder):
             raise ValueError("this decoder has no record of the scores' spread: learn it again")
         checked, old = self._read(scores, scale), self.codebook
         values, y = checked.rows(slice(None)), y if hasattr(y, "__array__") else list(y)
+        labels = new_labels(old, y)
         book = extend_from_scores(
-            old, new_labels(old, y), values, y, scale=checked.scale, weights=sample_weight
+            old, labels, values, y, scale=checked.scale, weights=sample_weight, for_a_loss=False
         )
         rows = row_numbers(y, book.classes)
         samples = weighted(features_of(old, values, self.link), rows, sample_weight)

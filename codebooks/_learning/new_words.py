@@ -31,11 +31,13 @@ def extend_from_scores(
     *,
     scale: str = "auto",
     weights: Any = None,
+    for_a_loss: bool = True,
 ) -> Codebook:
     """Add a row for each of `classes`: the sides that the learners give its samples on average.
 
     Samples of the old classes are ignored. A word that is taken is changed where the learners are
-    least sure. There is a warning if a new word is left with half the old row distance or less.
+    least sure. If a fixed loss is to decode, there is a warning of a new word that is left with
+    half the old row distance or less.
     """
     labels = check_labels(book.classes + classes)
     check_size(len(labels), book.length)
@@ -60,7 +62,8 @@ def extend_from_scores(
         distances = _separating(matrix[:row], word, book.kind == "ternary").sum(axis=1)
         neighbours.append((int(distances.min()), labels[row], labels[distances.argmin()]))
     neighbours.sort(key=lambda neighbour: neighbour[0])
-    _warn_of_near_words(neighbours, old_distance)
+    if for_a_loss:
+        _warn_of_near_words(neighbours, old_distance)
     provenance = {
         "method": "extend",
         "steps": [f"{book.n_classes} x {book.length} extended by {len(classes)} scored classes"],
@@ -141,8 +144,8 @@ def _warn_of_near_words(neighbours: list[tuple[int, Any, Any]], old_distance: in
         warnings.warn(
             f"the codeword of the new class {new!r} is too near that of {other!r}: they differ in "
             f"{distance} of the columns, and the old rows in at least {old_distance}.{more} "
-            "A fixed loss will confuse such classes, and a learned decoder may. If it does, "
-            "train the learners again, or add columns",
+            "A fixed loss will confuse such classes: use a learned decoder, train the learners "
+            "again, or add columns",
             stacklevel=_callers_level(),
         )
 

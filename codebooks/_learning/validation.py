@@ -19,7 +19,7 @@ import numpy as np
 
 from codebooks._learning.calibration import best_factors, enough_of
 from codebooks._learning.samples import Samples
-from codebooks._learning.softmax_regression import Frame, frame_of, regress
+from codebooks._learning.softmax_regression import frame_of, regress
 from codebooks._learning.spread import whitened_means
 from codebooks._types import Array
 
@@ -52,14 +52,16 @@ def fit_logits(samples: Samples, ideal: Array, use_codewords: bool, fold: Fold |
 
     A `fold` takes the place of those that would be made from the samples.
     """
-    n_classes, frame = len(ideal), frame_of(samples)
-    samples = _distinct(samples, frame)
+    n_classes = len(ideal)
+    samples, class_weights = _evened(_distinct(samples), n_classes)
+    frame = frame_of(samples)
+    samples = frame.points(samples)
     expected = _expected_points(samples, ideal, frame.axes)
     samples, trusted = _with_stand_ins(samples, expected), expected * use_codewords
     if fold is None:
         folds = _folds(samples, n_classes)
     else:
-        train, test = (_distinct(part, frame) for part in fold)
+        train, test = (frame.points(_evened(_distinct(part), n_classes)[0]) for part in fold)
         folds = [Fold(_with_stand_ins(train, expected), enough_of(test, n_classes))]
 
     others = [_simple_models(fold.train, trusted) for fold in folds]
@@ -81,7 +83,8 @@ def fit_logits(samples: Samples, ideal: Array, use_codewords: bool, fold: Fold |
         regress(_spread_out(samples, n_classes), start, penalty),
         *_simple_models(samples, trusted),
     ]
-    return Fit(*frame.linear_model(np.tensordot(factors, models, 1)), best_loss, error)
+    coefficients, intercepts = frame.linear_model(np.tensordot(factors, models, 1))
+    return Fit(coefficients, intercepts + np.log(class_weights), best_loss, error)
 
 
 def _spread_out(samples: Samples, n_classes: int) -> Samples:
@@ -123,18 +126,32 @@ def _validate(
     return factors, loss, float(np.average(is_wrong, weights=test.weights))
 
 
-def _distinct(samples: Samples, frame: Frame) -> Samples:
-    """Return the samples' points by class, with the copies of each merged into one heavier one.
+def _distinct(samples: Samples) -> Samples:
+    """Sort the samples by class, and merge the copies of each into one with their weight.
 
     What follows then depends neither on the samples' order, nor on whether a weight or copies
-    were given, nor on the weights' unit. Features that differ only by rounding are copies.
+    were given. Features that differ only by rounding are copies.
     """
-    samples, axes = frame.points(samples), frame.axes
-    keys = samples.features[:, :-1] @ (np.random.default_rng(0).normal(size=len(axes)) @ axes)
+    centre, scales, _ = frame_of(samples)
+    keys = ((samples.features - centre) * scales) @ np.random.default_rng(0).normal(
+        size=len(scales)
+    )
     order = np.lexsort((keys, samples.y))
     is_first = np.append(True, (np.diff(keys[order]) > 1e-9) | (np.diff(samples.y[order]) > 0))
     weights = np.bincount(is_first.cumsum() - 1, samples.weights[order])
-    return replace(samples.taken(order[is_first]), weights=weights / weights.mean())
+    return replace(samples.taken(order[is_first]), weights=weights)
+
+
+def _evened(samples: Samples, n_classes: int) -> tuple[Samples, Array]:
+    """Give each class's samples a mean weight of 1, and return the weight that each class had.
+
+    A heavy class would leave a few samples to decide the fit. Its weight only multiplies its odds,
+    so it is put back at the end.
+    """
+    totals, counts = samples.totals(n_classes), np.bincount(samples.y, minlength=n_classes)
+    means = totals / counts.clip(1)
+    means[counts == 0] = np.median(means[counts > 0])
+    return replace(samples, weights=samples.weights / means[samples.y]), means / np.median(means)
 
 
 def _expected_points(samples: Samples, ideal: Array, axes: Array) -> Array:

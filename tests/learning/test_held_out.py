@@ -74,8 +74,8 @@ def overconfidence(model, X, y):
     ids=str,
 )
 def test_the_confidence_is_the_accuracy(base, n_features):
-    X, y = wide_samples(n_features)
-    train, test = (X[:800], y[:800]), (X[800:], y[800:])
+    X, y = wide_samples(n_features, 3000)
+    train, test = (X[:1500], y[:1500]), (X[1500:], y[1500:])
     for decoder in ("auto", "hinge"):
         model = cb.ECOCClassifier(base, BOOK, decoder=decoder, random_state=0).fit(*train)
         assert abs(overconfidence(model, *test)) < 0.06
