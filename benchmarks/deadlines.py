@@ -61,7 +61,7 @@ def overrun(call: Call, seconds: float, timer: int | None) -> float:
     started = time.perf_counter()
     with suppress(KeyboardInterrupt, ValueError):  # a floor may be unmet when the time is up
         if timer is not None:
-            signal.setitimer(timer, seconds)
+            signal.setitimer(timer, max(seconds, 0.001))  # 0 would switch it off
         call(effort=1000, time_limit=seconds if timer is None else None, n_jobs=1)
     if timer is not None:
         signal.setitimer(timer, 0)

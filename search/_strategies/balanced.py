@@ -60,7 +60,7 @@ def even_out_if_free(run: Run) -> None:
     k, n, space = run.space.n_classes, run.length, replace(run.space, balanced=True)
     if run.best is None or run.best.is_even or k * n > MAX_ARRANGED_ENTRIES or not space.allows(n):
         return
-    best, even, work = run.best, run.part(Request(space, n)), run.budget.work(25)
+    best, even, work = run.best, run.part(Request(space, n), goal=n), run.budget.work(25)
     _construct(even, least=best.row_distance)
     if (even.best and run.offer(even.best)) or not (run.has_gap or run.has_column_gap):
         return
@@ -129,7 +129,7 @@ def _choose_even_words(run: Run) -> None:
 
 def _assembled(plan: Plan[Block], cosets: dict[Block, EvenCosets], run: Run) -> Candidate:
     k, rng = run.space.n_classes, run.budget.rng
-    work = run.budget.work(60 / len(plan.blocks))
+    work = run.budget.work((60 if run.trial_goal else 180) / len(plan.blocks))
     bits = np.hstack([_block_words(cosets[block], k + k % 2, work, run) for block in plan.blocks])
     signs = 2 * bits[:k].astype(np.int8) - 1
     padding = [draw_column(run.space, rng) for _ in range(-plan.surplus)]

@@ -1,5 +1,6 @@
 """The searches that several strategies share."""
 
+from codebooks._codebook.space import Space
 from codebooks._generators.assembly.assemble import assemble
 from codebooks._generators.assembly.plan import Plan, puncturing_reach
 from codebooks._generators.families import hadamard, unbiased
@@ -67,4 +68,6 @@ def spread_columns(run: Run) -> None:
     tabu.raise_columns(run, symmetric_work(run, 900), is_symmetric=True)
     k, n, work = run.space.n_classes, run.length, run.budget.work(120)
     if k * n * max(k, n) <= work // 4 and tabu.fits(run.space, n, with_columns=True):
-        tabu.raise_columns(run, work)
+        # Only a plain binary design has had a race of plans, so the others search longer.
+        has_raced = run.space == Space(k) and run.request.base is None
+        tabu.raise_columns(run, work if has_raced else 3 * work)
