@@ -42,7 +42,6 @@ def test_no_sort_that_makes_a_codebook_leaves_ties_to_the_processor():
         f"{path.name}:{node.lineno}"
         for folder in folders
         for path in folder.rglob("*.py")
-        if "rebuild" not in path.parts
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Call)
         and getattr(node.func, "attr", "") in ("argsort", "argpartition")

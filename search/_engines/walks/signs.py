@@ -103,7 +103,7 @@ def _tables(
     counts = np.bincount(owners.ravel())
     widths = (counts // LANES + 1) * LANES
     first_slot = _starts(widths)
-    ranks = np.argsort(np.argsort(owners, axis=None, kind="stable")).reshape(-1, 2)
+    ranks = np.argsort(np.argsort(owners, axis=None, kind="stable"), kind="stable").reshape(-1, 2)
     slots = first_slot[owners] + 1 + ranks - _starts(counts)[owners]
     variables = np.pad(np.hstack([slots, first_slot[owners], owners]), (0, 1))
     variables[:, 6] = 2 * first_cell
