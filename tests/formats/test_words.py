@@ -83,6 +83,8 @@ def test_labels_that_look_like_words(labels):
 
 def test_a_word_of_minus_signs_is_no_rule():
     assert read("Code,Remarks\n+-+-,old\n----\n++--,new\n+--+,new").n_classes == 4
+    assert read("| word\n| +-++\n| ----\n| +--+").n_classes == 3
+    assert read("+---+---+\n| a | 1 |\n| b | 0 |\n+---+---+").classes == ("a", "b")
 
 
 @pytest.mark.parametrize(

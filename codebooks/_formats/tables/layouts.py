@@ -40,10 +40,6 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
         for layout in layouts
         if _may_drop_words(layout, words, table) and _may_drop_numbers(layout, roles, words, table)
     ]
-    if not complete:
-        layouts += [
-            Layout([c], are_words=True) for c in table.columns if c.words and c not in words
-        ]
     if len(complete) != 1:
         raise _choice(table, complete or layouts, "it is not clear where the code is")
     if not any((last := complete[0].columns[-1]).cells):
@@ -198,6 +194,7 @@ def _choice(table: Table, layouts: list[Layout], doubt: str) -> FileFormatError:
         return f"{option(column=span)} for the entries in {where}"
 
     words = [layout.columns[0] for layout in layouts[:8] if layout.are_words]
+    layouts = layouts + [Layout([c], True) for c in table.columns if c.words and c not in words]
     if len(words) > 1 and len({column.sort_of_word == "letters" for column in words}) == 1:
         layouts = [Layout(words, are_words=True), *layouts]
     choices = list(map(advice, layouts[:9]))

@@ -6,6 +6,7 @@ import statistics
 
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._formats.options import ReadOptions
+from codebooks._formats.tables.cells import BASES
 from codebooks._formats.tables.columns import Column, stands_out
 from codebooks._formats.tables.headings import Heading, is_learner
 from codebooks._formats.tables.table import Table
@@ -44,6 +45,8 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
         if is_learner(column.heading):
             return Role.ENTRIES
         others = {number for other in shown if other is not column for number in other.numbers}
+        if table.pattern.dialect.has_bases and column.is_distinct and {*column.cells} - BASES:
+            return Role.EITHER  # labels such as A, B and C
         if column in ids:
             return Role.ASIDE
         if column is first and is_short and first.numbers and not first.numbers_rows:

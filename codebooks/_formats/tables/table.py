@@ -83,10 +83,11 @@ def content(lines: list[Line]) -> list[Line]:
     lines = [x for x in lines if x.text[-1:].isdigit() or not _BLANK.fullmatch(x.text)]
     text = "\n".join(text for _, text in _sample(lines))
     # Among words of signs, ---- is one more. Otherwise it is a rule, as is the +---+ of a grid.
-    if not _SIGN_WORD.search(text) or "+\n| " in text:
-        lines = [
-            line for line in lines if "--" not in line.text or not _DASHES.fullmatch(line.text)
-        ]
+    has_sign_words, is_grid = _SIGN_WORD.search(text), all(x.text[0] in "+|" for x in lines[:9])
+    rules = {x for x in lines if "--" in x.text and _DASHES.fullmatch(x.text)}
+    if has_sign_words:
+        rules = {x for x in rules if x.text[0] == "+" and is_grid and "\n|" in text}
+    lines = [line for line in lines if line not in rules] if rules else lines
     if not lines:
         raise FileFormatError("the file is empty")
     return lines
