@@ -53,7 +53,7 @@ def text() -> Iterator[Setting]:
 
 def many_classes() -> Iterator[Setting]:
     for name, length in MANY_CLASSES.items():
-        for model in ("default", "OvR", "plain", "LDA", "DECOC", "OutputCode"):
+        for model in ("default", "OvR", "plain", "LDA", "OutputCode"):
             yield Setting(name, "logistic", model, length)
 
 
@@ -66,10 +66,10 @@ def other_bases() -> Iterator[Setting]:
 
 
 def lengths() -> Iterator[Setting]:
-    for base, peers in (("logistic", ("OvR", "plain")), ("tree", ("OvR",))):
+    for base, peer in (("logistic", "plain"), ("tree", "OutputCode")):
         for name, columns in LENGTHS.items():
             for length in columns:
-                for model in ("default", "OutputCode", *peers):
+                for model in ("default", peer):
                     yield Setting(name, base, model, length, is_stratified=False)
 
 

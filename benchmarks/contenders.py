@@ -26,7 +26,7 @@ BASES = {
     "network": MLPClassifier(256, learning_rate_init=0.003, batch_size=100, random_state=0),
 }
 # These have no `length`.
-WITHOUT_COLUMNS = ("plain", "multinomial", "LDA", "OvR", "DECOC")
+WITHOUT_COLUMNS = ("plain", "multinomial", "LDA", "OvR")
 _NETWORK_STEPS = 2000
 
 
@@ -53,7 +53,6 @@ def fitted(name: str, base_name: str, X: Any, y: Any, length: int, seed: int) ->
     base = clone(BASES[base_name])
     if base_name == "network":
         base.set_params(max_iter=_NETWORK_STEPS * base.batch_size // len(y))
-    loss = "logistic" if hasattr(base, "decision_function") else "linear"
     match name:
         case "plain":
             model = base
@@ -67,9 +66,6 @@ def fitted(name: str, base_name: str, X: Any, y: Any, length: int, seed: int) ->
             # The peer takes int(classes * code_size) columns.
             code_size = (length + 0.5) / len(np.unique(y))
             model = OutputCodeClassifier(base, code_size=code_size, random_state=seed)
-        case "DECOC":
-            tree = cb.discriminant(X, y, seed=seed)
-            model = cb.ECOCClassifier(base, tree, decoder=f"weighted-{loss}")
         case "coded head":
             model = CodedHead(base, length, seed)
         case _:

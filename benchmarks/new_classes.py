@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_limits
 SETS = {
     "banking77:tfidf": ("svc", 0, 5, 3),
     "plants_texture": ("logistic", 31, 7, 10),
-    "hangul": ("logistic", 64, 20, 1),
 }
 
 

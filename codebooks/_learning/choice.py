@@ -10,7 +10,7 @@ from codebooks._learning.calibration import best_factors, enough_of
 from codebooks._learning.decoder import LearnedDecoder, check_width, fit_decoder
 from codebooks._learning.held_out import HeldOut, RunTrial
 from codebooks._learning.loss_decoder import NEVER, LossDecoder, column_scale
-from codebooks._learning.samples import Samples, feature_count, possible_links
+from codebooks._learning.samples import Link, Samples, feature_count, possible_links
 from codebooks._learning.validation import Fold
 from codebooks._types import Array
 
@@ -84,7 +84,7 @@ def learned_decoder(
     checked = read_scores(samples.features, book, column_scale(book))
     counted = replace(samples, features=checked.rows(slice(None))).counted()
     # Margins stay as they are, so that linear learners give a linear model.
-    links = ("margin",) if loss.scale == "margin" else possible_links(checked)
+    links: tuple[Link, ...] = ("margin",) if loss.scale == "margin" else possible_links(checked)
     learned = fit_decoder(book, links, counted, use_codewords=use_codewords, fold=fold)
     is_barred = np.isin(range(book.n_classes), samples.y) & (samples.totals(book.n_classes) == 0)
     return replace(learned, intercepts=np.where(is_barred, NEVER, learned.intercepts))

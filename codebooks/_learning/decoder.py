@@ -214,13 +214,13 @@ def learn_decoder(
 
 def fit_decoder(
     book: Codebook,
-    links: Iterable[Link],
+    links: tuple[Link, ...],
     samples: Samples,
     *,
     use_codewords: bool,
     fold: Fold | None = None,
 ) -> LearnedDecoder:
-    """Fit to samples whose features are checked scores, through the link that validates best."""
+    """Fit to samples whose features are checked scores, through the better of one or two links."""
 
     def linked(some: Samples, link: Link) -> Samples:
         return replace(some, features=features_of(book, some.features, link))
@@ -229,8 +229,9 @@ def fit_decoder(
     for link in links:
         linked_fold = fold and Fold(linked(fold.train, link), linked(fold.test, link))
         fits[link] = fit_logits(linked(samples, link), ideal, use_codewords, linked_fold)
-    # Rounded, so that the order of the sums cannot break a tie.
-    link = min(fits, key=lambda link: round(fits[link].loss, 6))
+    # Scores without mistakes favour the link that squashes them, so a lower loss is not enough.
+    first, last = (fits[link] for link in (links[0], links[-1]))
+    link = links[-1] if last.loss < first.loss and last.error < first.error - 1e-9 else links[0]
     fit, spread = fits[link], spread_of(linked(samples, link), book.n_classes)
     return LearnedDecoder(book, link, fit.coefficients, fit.intercepts, spread, fit.error)
 

@@ -173,7 +173,8 @@ def _quantiles(values: Array, weights: Array) -> Array:
     order = np.argsort(values)
     shares = weights[order] / weights.sum()
     ends, sums = np.append(0, shares.cumsum()), np.append(0, (shares * values[order]).cumsum())
-    return np.diff(np.interp(np.linspace(0, 1, _QUANTILES + 1), ends, sums)) * _QUANTILES
+    group_sums: Array = np.diff(np.interp(np.linspace(0, 1, _QUANTILES + 1), ends, sums))
+    return group_sums * _QUANTILES
 
 
 def _scatter(values: Array, weights: Array) -> float:

@@ -6,7 +6,7 @@ with the priority sampling of Duffield, Lund and Thorup (2007).
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -123,7 +123,7 @@ def cross_entropy(logits: Array, y: Array, weights: Array) -> tuple[float, Array
     return float(weights @ (np.log(totals) - own_logits)), odds
 
 
-def precision_for(n_logits: int) -> type:
+def precision_for(n_logits: int) -> type[np.floating[Any]]:
     """Single precision is twice as quick. Small problems get double, so rounding never shows."""
     return np.float64 if n_logits <= _LOGITS_AT_ONCE else np.float32
 
@@ -139,7 +139,7 @@ def minimise(
     return np.asarray(minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x)
 
 
-def _batches(samples: Samples, table: Array, precision: type) -> Iterator[_Batch]:
+def _batches(samples: Samples, table: Array, precision: type[np.floating[Any]]) -> Iterator[_Batch]:
     """Split the samples, class by class, and draw each batch's rivals by the `table`."""
     n_classes, rng = len(table), np.random.default_rng(0)
     meets_all, order = n_classes <= 2 * _RIVALS, np.argsort(samples.y, kind="stable")

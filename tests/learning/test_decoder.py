@@ -251,3 +251,17 @@ def test_a_loaded_decoder_needs_neither_numba_nor_scipy():
     )
     command = [sys.executable, "-c", code, FIXTURES / "version1.json"]
     assert subprocess.check_output(command, text=True).strip() == "set()"
+
+
+def test_probabilities_without_a_mistake_are_read_as_log_odds():
+    y = np.array(BOOK.classes * 20)
+    margins = 6 * BOOK.encode(y) + np.random.default_rng(0).normal(size=(160, 7))
+    assert learn_decoder(BOOK, special.expit(margins), y, held_out=False).link == "log-odds"
+
+
+def test_a_heavy_class_is_only_given_better_odds():
+    scores, y = weak_scores(BOOK, 20, noise=1)
+    heavy = np.where(np.array(BOOK.classes) == "c", 1000, 1)
+    weighted = learn_decoder(BOOK, scores, y, sample_weight=np.tile(heavy, 20)).logits(scores)
+    plain = learn_decoder(BOOK, scores, y).logits(scores)
+    np.testing.assert_allclose(weighted, plain + np.log(heavy), atol=1e-6)
