@@ -171,3 +171,11 @@ def test_labels_that_outweigh_a_short_code(options):
     ]
     book = cb.Codebook([[1], [0]] * 4, labels)
     assert cb.load(saved(book, "csv", **options)) == book
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv", "txt"])
+@pytest.mark.parametrize("transpose", [False, True])
+@pytest.mark.parametrize("labels", [["(1", "0)", "x"], ["[2", "3", "4]"], ["00", "01", "010"]])
+def test_labels_that_look_like_a_codeword_stay_labels(format, transpose, labels):
+    book = cb.Codebook([[1, 0, 1], [0, 1, 1], [1, 1, 0]], labels)
+    assert cb.load(saved(book, format, transpose=transpose), transpose=transpose) == book

@@ -27,6 +27,12 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
         raise FileFormatError("Octave wrote several matrices here: save one, or save with -v7")
     declared = declared_classes(lines[0].text)
     lines = lines if declared is None else lines[1:]
+    if options.transpose and lines and (corner := lines[0].text.partition(",")[0]) in CORNERS:
+        # This header holds labels. A quote stops two such as (1 and 0) being taken for one list.
+        lines = [
+            lines[0]._replace(text=lines[0].text.replace(corner, f'"{corner}"', 1)),
+            *lines[1:],
+        ]
     separator, options = _as_saved(lines, declared is not None, options) or (None, options)
     table = find_table(lines, options, separator)
     _check_nothing_is_lost(table, [] if options.column or options.signs else table.columns)

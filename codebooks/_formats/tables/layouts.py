@@ -176,11 +176,6 @@ def _may_drop_numbers(
 
 def _choice(table: Table, layouts: list[Layout], doubt: str) -> FileFormatError:
     """Name the layouts that remain, and the option that picks each."""
-    if len(layouts) == 2 and layouts[0].columns == [table.columns[0], *layouts[1].columns]:
-        return FileFormatError(
-            "the first column could be class labels or entries: pass "
-            f"{option(labels=True)} or {option(labels=False)}"
-        )
 
     def name(column: Column) -> str:
         is_only = list(map(plain, table.headings)).count(plain(column.heading)) == 1
@@ -194,7 +189,13 @@ def _choice(table: Table, layouts: list[Layout], doubt: str) -> FileFormatError:
         return f"{option(column=span)} for the entries in {where}"
 
     words = [layout.columns[0] for layout in layouts[:8] if layout.are_words]
-    layouts = layouts + [Layout([c], True) for c in table.columns if c.words and c not in words]
+    others = [Layout([c], True) for c in table.columns if c.words and c not in words]
+    if len(layouts) == 2 and layouts[0].columns == [table.columns[0], *layouts[1].columns]:
+        choices = [f"{option(labels=True)} or {option(labels=False)}", *map(advice, others[:7])]
+        return FileFormatError(
+            f"the first column could be class labels or entries: pass {', or '.join(choices)}"
+        )
+    layouts = layouts + others
     if len(words) > 1 and len({column.sort_of_word == "letters" for column in words}) == 1:
         layouts = [Layout(words, are_words=True), *layouts]
     choices = list(map(advice, layouts[:9]))
