@@ -20,12 +20,12 @@ def test_an_error_names_the_remedy(call, remedy):
         call()
 
 
-def test_a_panel_warns_when_it_loses_its_weight_or_its_distance():
+def test_a_full_panel_keeps_its_weight_and_warns_that_it_loses_distance():
     panel = cb.design(140, 16, weight=4)
-    with pytest.warns(UserWarning, match="fell from 4 to 2"):
-        cb.extend(panel, classes=1, effort=0)
-    with pytest.warns(UserWarning, match="pass weight=True"):
-        cb.extend(panel.matrix, classes=3, effort=0)
+    for given in (panel, panel.matrix):
+        with pytest.warns(UserWarning, match="fell from 4 to 2"):
+            grown = cb.extend(given, classes=3, effort=0)
+        assert set((grown.matrix > 0).sum(axis=1)) == {4}
 
 
 def test_counted_classes_take_the_labels_of_a_frame():

@@ -70,7 +70,7 @@ def test_a_diagnosis_shows_its_figures_and_marks_a_dead_column(tmp_path):
 
 def test_labels_that_the_font_lacks_are_drawn_as_row_numbers():
     report = cb.diagnose(cb.Codebook([[1], [0]], ["가", "나"]), [[-2], [-2]], ["가", "나"])
-    assert panels(cb.plot_diagnosis(report))[2].get_yticklabels()[0].get_text() == "rows 0 / 1"
+    assert panels(cb.plot_diagnosis(report))[3].get_yticklabels()[0].get_text() == "rows 0 / 1"
 
 
 def test_errors_say_what_works(tmp_path, monkeypatch):

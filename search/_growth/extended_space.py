@@ -79,7 +79,9 @@ def _has_weight_to_keep(book: Codebook, added: int, columns: int, is_guided: boo
         return book.n_classes + added == n + columns and not is_guided and weights[0] == 1
     # Our own codes with few rows have about half ones, and sometimes all rows have as many.
     is_like_hadamard = book.n_classes <= 2 * n and (n - 2 * weights[0]) ** 2 <= n
-    return not (is_like_hadamard and record.get("method", "select") != "select")
+    is_ours = record.get("method", "select") != "select"
+    # A file does not say who made it, but scores and confusions come from a classifier.
+    return not (is_like_hadamard and (is_ours or is_guided))
 
 
 def _weight(book: Codebook, added: int, columns: int, weight: int) -> int | None:
