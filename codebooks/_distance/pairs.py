@@ -12,14 +12,15 @@ import numpy as np
 from codebooks._distance import low_rank
 from codebooks._distance.groups import nearest_in_groups, scan_groups
 from codebooks._distance.packed import OPPOSED, Packed
+from codebooks._runtime.jit import repays_numba
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._runtime.threads import check_jobs, map_in_order
 from codebooks._types import Array, Kind
 
 _WORDS_PER_TASK = 2**25
 _MAX_TASKS = 2**14
-# NumPy compares so many words in a few milliseconds, and needs no compiler.
-_PLAIN_WORDS = 2**22
+# NumPy compares the first number of words in a millisecond, and the second while numba loads.
+_PLAIN_WORDS, _LOADING_WORDS = 2**20, 2**27
 # Comparing fewer words takes too little time to repay a look for a shortcut.
 _SHORTCUT_WORDS = 2**26
 _FAR = np.iinfo(np.int32).max
@@ -72,7 +73,7 @@ def scan(
     """Compare each row of `queries` (by default, of `code`) with every later row of `code`."""
     source = queries or code
     check_jobs(n_jobs)
-    if len(code) * code.words.size <= _PLAIN_WORDS:
+    if _is_small(len(code) * code.words.size):
         return _scan_plainly(code, source, histogram)
     if source is code and (found := _scan_by_shortcut(code, n_jobs, progress, stage)):
         return found
@@ -111,6 +112,13 @@ def _scan_by_shortcut(
     return scan_groups(code.symbols, len(code.words), n_jobs, progress, stage)
 
 
+def _is_small(words: int) -> bool:
+    """Say whether to compare so many words in NumPy, which holds all their distances at once."""
+    if words <= _PLAIN_WORDS:
+        return True
+    return words <= 4 * _PLAIN_WORDS and not repays_numba(words, _LOADING_WORDS)
+
+
 def _scan_plainly(code: Packed, queries: Packed, histogram: bool) -> PairScan:
     table, far = code.distances(queries), code.length + 1
     table[np.tri(len(code), dtype=bool)] = far
@@ -128,7 +136,7 @@ def _spans(code: Packed, n_queries: int) -> list[tuple[int, int]]:
 def nearest(code: Packed, queries: Packed, n_jobs: int | None = None) -> tuple[Array, Array]:
     """Return the nearest row to each query, and the distance to it."""
     check_jobs(n_jobs)
-    if len(queries) * code.words.size <= _PLAIN_WORDS:
+    if _is_small(len(queries) * code.words.size):
         table = code.distances(queries)
         return table.argmin(axis=1), table.min(axis=1)
     is_large = len(queries) * code.words.size >= _SHORTCUT_WORDS
