@@ -181,8 +181,8 @@ def test_starfish_with_several_channels_in_a_round():
 
 
 def test_a_year_under_the_table_is_no_word():
-    with pytest.raises(cb.FileFormatError, match=r"line 4.*a class or a note"):
-        read("a 2011\nb 0121\nc 2301\nSource: the paper, 1995")
+    book = read("a 2011\nb 0121\nc 2301\nSource: the paper, 1995")
+    assert book == cb.Codebook([[2, 0, 1, 1], [0, 1, 2, 1], [2, 3, 0, 1]], list("abc"))
 
 
 def test_a_label_that_is_a_base_shifts_no_row():

@@ -11,7 +11,8 @@ from codebooks._formats.options import FileFormatError
 from codebooks._formats.reading import Reading
 from codebooks._formats.tables.cells import Line, split, trimmed
 from codebooks._formats.tables.headings import Heading, meaning_of
-from codebooks._formats.tables.table import content, spans
+from codebooks._formats.tables.rows import filled_lines
+from codebooks._formats.tables.table import spans
 
 Branch: TypeAlias = tuple[str, list[str]]  # a label, and its path
 
@@ -26,7 +27,7 @@ def read_hierarchy(contents: Contents) -> tuple[dict[Hashable, tuple[str, ...]],
     if isinstance(contents, str):
         branches, ignored = _from_json(parse_json(contents)), ""
     else:
-        branches, ignored = _from_rows(content(contents))
+        branches, ignored = _from_rows(filled_lines(contents))
     paths: dict[str, list[str]] = {}
     for label, path in branches:
         if label in paths:

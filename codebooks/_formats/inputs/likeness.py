@@ -17,9 +17,9 @@ from codebooks._formats.json_file import read_json
 from codebooks._formats.labels import labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions, parsing
 from codebooks._formats.reading import Reading
-from codebooks._formats.tables.body import read_block
 from codebooks._formats.tables.cells import Line
 from codebooks._formats.tables.codebook import account_for, read_table
+from codebooks._formats.tables.entries import read_block
 from codebooks._formats.tables.headings import Heading, meaning_of
 from codebooks._formats.tables.layouts import find_labels, find_layout
 from codebooks._formats.tables.table import Table, find_table
@@ -124,7 +124,7 @@ def _square_as(table: Table, options: ReadOptions) -> Reading:
     used, label = layout.positions, find_labels(table, layout, options)
     values, names = read_block(table, used, label)
     down = _typed([] if label is None else names)
-    across = _typed([table.headings[at] for at in used if table.header])
+    across = _typed([table.heading(at) for at in used if table.header])
     if across and meaning_of(str(across[-1])) is Heading.TOTAL and across[-1] not in down:
         values, across, used = values[:, :-1], across[:-1], used[:-1]
     rows, columns = {*map(str, down)}, {*map(str, across)}

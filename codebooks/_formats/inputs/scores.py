@@ -11,12 +11,13 @@ from codebooks._formats.inputs.likeness import REAL_NUMBERS, array_in, opened_nu
 from codebooks._formats.labels import labels_from_cells
 from codebooks._formats.options import FileFormatError, parsing
 from codebooks._formats.reading import Reading
-from codebooks._formats.tables.body import fault, read_block
 from codebooks._formats.tables.cells import Line, number_in, plain
 from codebooks._formats.tables.codebook import account_for
 from codebooks._formats.tables.columns import Column, stands_out
+from codebooks._formats.tables.entries import fault, read_block
 from codebooks._formats.tables.headings import Heading, is_learner
-from codebooks._formats.tables.table import find_table
+from codebooks._formats.tables.separators import dialect_of
+from codebooks._formats.tables.table import Table, find_table
 from codebooks._types import Array
 
 _NO_SCORES = (Heading.LABEL, Heading.ID, Heading.TRUTH, Heading.PREDICTION)
@@ -42,7 +43,7 @@ def read_scores(
             matrix = array_in(contents).matrix.astype(float)
             texts = (",".join(map(repr, row)) for row in matrix[:300].tolist())
             lines = [Line(number, text) for number, text in enumerate(texts, 1)]
-            table = find_table(lines, REAL_NUMBERS, separator=",")
+            table = Table(dialect_of(",", REAL_NUMBERS), None, [], lines, [])
         named = {plain(column.heading): column for column in table.columns if column.heading}
         ours = [named.get(plain(name)) for name in learners]
         ours = ours if None not in ours and len({*ours}) == book.length else []

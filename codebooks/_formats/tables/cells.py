@@ -17,6 +17,7 @@ BASES = frozenset("ACGTUacgtu")
 UNSAVED = "a formula with no saved value"
 
 _LONGEST = 16 * MAX_CLASSES
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 40_000
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212\uff0d", "-"))
 _NUMBER = re.compile(r"[-+]?(?:\d++(?:\.\d*+|,\d++)?|[.,]\d++)(?:e[-+]?\d++)?")
 _NAMED_VALUES: dict[str, float] = {
@@ -30,7 +31,7 @@ _WORD = re.compile(
     r"[0-9]{2,}|[-+0]{2,}|[acgtu]( ?[acgtu])++"
     r"|(?:(?:[-+]?\d{1,3}(?:\.\d*+)?|[-+]|true|false)(?: |\Z)){2,}+"
 )
-_LIST = re.compile(r"(?<![^,;|\s])[\[({][-+.\d]*+[, ][-+.,\d ]++[\])}](?![^,;|\s])")
+_PADDING = re.compile(r"[^\S\t]")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
 _UNCLOSED = re.compile(r'(?:^|[\t;|,]) *+"(?:[^"]++|"")*+$')
 
@@ -82,21 +83,27 @@ def number_lines(whole: str) -> Iterator[Line]:
 
 def split(text: str, separator: str) -> list[str]:
     """Split a line into cells, without their quotes or padding."""
-    if separator == ":":  # as in "cat: 1, 0"
-        return [cell.strip() for cell in text.rsplit(": ", 1)]
-    if separator in " ,":
-        text = text.rstrip("; ")  # MATLAB ends a row with a semicolon
-    if '"' not in text and ("[" in text or "(" in text or "{" in text):
-        text = _LIST.sub(lambda found: '"' + found[0].replace(",", " ") + '"', text)
-    if '"' not in text:
-        return text.split() if separator == " " else list(map(str.strip, text.split(separator)))
-    text = text.replace("\t", " ") if separator == " " else text
-    try:
-        [cells] = csv.reader([text], delimiter=separator, skipinitialspace=True)
-    except csv.Error:  # under the wrong separator, a cell may be too long or hold a line break
-        return [text]
+    if '"' in text:
+        text = text.replace("\t", " ") if separator == " " else text
+        try:
+            [cells] = csv.reader([text], delimiter=separator, skipinitialspace=True)
+        except csv.Error:  # under the wrong separator, a cell may be too long or hold a line break
+            return [text]
+    elif separator == " ":
+        return text.split()
+    else:
+        cells = text.split(separator)
+    if not _PADDING.search(text):
+        return cells
     # Spaces inside quotes belong to the cell.
     return [cell if cell == cell.strip() or quote(cell) in text else cell.strip() for cell in cells]
+
+
+def sample(lines: list[Line]) -> list[Line]:
+    """Take the first lines, and others from all over. These decide the layout."""
+    usual = 1 + len(lines[len(lines) // 2].text) if lines else 1
+    count = max(4, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS // usual) // 2)
+    return lines[:count] + lines[count :: 1 + len(lines) // (2 * count)]
 
 
 def trimmed(cells: list[str]) -> list[str]:
@@ -140,13 +147,3 @@ def word_length(cell: str) -> int:
     symbols = symbols_in(cell)
     text = symbols if isinstance(symbols, str) else " ".join(symbols)
     return len(symbols) if _WORD.fullmatch(text) else 0
-
-
-def resembles(cell: str, word: str) -> bool:
-    """Whether a cell could be a damaged codeword of the same sort as `word`."""
-    symbols, alphabet = "".join(symbols_in(cell)), "".join(symbols_in(word))
-    if alphabet.isalpha() and cell.isupper() != word.isupper():
-        return False
-    alphabet += "acgtun" if alphabet.isalpha() else "0123456789+-."
-    n_foreign = sum(symbol not in alphabet for symbol in symbols)
-    return n_foreign <= max(1, len(symbols) / 4) and 2 * n_foreign < len(symbols)

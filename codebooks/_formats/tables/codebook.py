@@ -1,7 +1,7 @@
 """Read a codebook from a table, and account for every line and column."""
 
+import itertools
 import re
-import statistics
 from dataclasses import replace
 from string import ascii_uppercase
 
@@ -10,16 +10,20 @@ import numpy as np
 from codebooks._formats.labels import CORNERS, labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions, option
 from codebooks._formats.reading import Reading, check_shape
-from codebooks._formats.tables.body import fault, read_block, read_lists, read_words
-from codebooks._formats.tables.cells import Line, plain, split, symbols_in, trimmed
-from codebooks._formats.tables.columns import Column
-from codebooks._formats.tables.headings import Heading, is_learner, meaning_of
+from codebooks._formats.tables.cells import Line, number_in, plain, split, trimmed
+from codebooks._formats.tables.entries import fault, read_block, read_lists, read_words
+from codebooks._formats.tables.headings import Heading, is_learner
 from codebooks._formats.tables.layouts import Layout, find_labels, find_layout
+from codebooks._formats.tables.rows import ends_in_totals
+from codebooks._formats.tables.separators import dialect_of
 from codebooks._formats.tables.table import Table, find_table, spans
 from codebooks._formats.text_writers import WORDS_HEADING, declared_classes, learner_names
 from codebooks._types import Labels
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+?[1-9]\d+")
+# An entry that a stray bracket or separator has turned into text: "[1", "cat 1", "0;".
+_GLUED_BEFORE = re.compile(r".*([\s,;:=|][-+]?[01]|[\[({][-+]?\d+,?)")
+_GLUED_AFTER = re.compile(r"[-+]?\d+[\s,;|\])}].*")
 
 
 def read_table(lines: list[Line], options: ReadOptions) -> Reading:
@@ -27,20 +31,13 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
         raise FileFormatError("Octave wrote several matrices here: save one, or save with -v7")
     declared = declared_classes(lines[0].text)
     lines = lines if declared is None else lines[1:]
-    if options.transpose and lines and (corner := lines[0].text.partition(",")[0]) in CORNERS:
-        # This header holds labels. A quote stops two such as (1 and 0) being taken for one list.
-        lines = [
-            lines[0]._replace(text=lines[0].text.replace(corner, f'"{corner}"', 1)),
-            *lines[1:],
-        ]
-    separator, options = _as_saved(lines, declared is not None, options) or (None, options)
-    table = find_table(lines, options, separator)
-    _check_nothing_is_lost(table, [] if options.column or options.signs else table.columns)
+    saved = _as_saved(lines, declared is not None, options)
+    table, options = saved or (find_table(lines, options), options)
+    _check_nothing_was_lost(table, options)
     layout = find_layout(table, options)
-    _check_nothing_is_lost(table, layout.columns if layout.are_words else [])
-    label = None if options.transpose and not separator else find_labels(table, layout, options)
-    if table.pattern.dialect.separator == " " and options.label_column is None:
-        _check_spaces_suffice(table, label)
+    label = None if options.transpose and not saved else find_labels(table, layout, options)
+    if not saved:
+        _check_cells_are_apart(table, layout, label, options)
     try:
         reading, names = _read_entries(table, layout, label, options)
     except FileFormatError as error:
@@ -48,10 +45,9 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
         if is_first and not table.header and not options.signs:
             error.args = (f"{error}. If that line is a header: pass {option(header=True)}",)
         raise
-    reading.is_ours = bool(separator)
     learners = names if options.transpose else [column.heading for column in layout.columns]
     is_q_ary = declared or reading.symbols or plain(learners[0]) == "q0"
-    reading.learners, reading.is_typed = learners, not is_q_ary
+    reading.learners, reading.is_typed, reading.is_ours = learners, not is_q_ary, bool(saved)
 
     if declared is not None:
         reading.classes, reading.labels_from = declared, "line 1"
@@ -61,9 +57,9 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
         reading.labels_from = "the header"
     elif label is not None and not options.transpose:
         _check_labels(table, layout, label, names, options)
-        reading.classes = _labels(table, table.headings[label] if table.header else None, names)
+        reading.classes = _labels(table, table.heading(label) if table.header else None, names)
         reading.labels_from = table.describe([label])
-    account_for(reading, table, layout.positions, label if reading.classes or separator else None)
+    account_for(reading, table, layout.positions, label if reading.classes or saved else None)
     return reading
 
 
@@ -77,71 +73,96 @@ def account_for(reading: Reading, table: Table, used: list[int], label: int | No
 
 def _as_saved(
     lines: list[Line], is_plain: bool, options: ReadOptions
-) -> tuple[str, ReadOptions] | None:
-    """If `save` wrote this table, return its separator and the options that lay it out exactly."""
-    rows = [text for _, text in lines if text and text[0] != "#"]
+) -> tuple[Table, ReadOptions] | None:
+    """If the lines are just as `save` writes them, return their table and its layout."""
+    rows = [line for line in lines if line.text]
     is_free = options.column is None and options.label_column is None and not options.signs
-    if not rows or not is_free or False in (options.header, options.labels):
+    if not rows[1:] or not is_free or False in (options.header, options.labels):
         return None
-    if is_plain and re.fullmatch("[-0-9 ]+|[A-Z]+", rows[0]):
-        column = "1" if rows[0].isalpha() else f"1:{len(rows[0].split())}"
-        return " ", replace(options, header=False, column=column)
-    mark = "\t" if re.match(r"[^,]*\t", rows[0]) else ","
-    corner, *names = header = trimmed(split(rows[0], mark)) or [""]
-    learners = [text.partition(mark)[0] for text in rows[1:]] if options.transpose else names
-    is_lettered = names == [WORDS_HEADING] and rows[-1][-1].isupper()
-    is_numbered = learners in (learner_names(stem, len(learners)) for stem in "fq")
-    is_full = rows[1:] and len(trimmed(split(rows[1], mark))) == len(header) > 1
-    if corner in CORNERS and is_full and (is_lettered or is_numbered):
-        column = "2" if is_lettered else f"2:{len(header)}"
-        return mark, replace(options, header=True, column=column, label_column=1)
-    return None
+    mark = " " if is_plain else "\t" if re.match(r"[^,]*\t", rows[0].text) else ","
+    top, second, last = (trimmed(split(rows[at].text, mark)) or [""] for at in (0, 1, -1))
+    if len({len(top), len(second), len(last)}) > 1 or any(x.text[0] == "#" for x in rows):
+        return None
+    if is_plain:
+        options = replace(options, column="1" if top[0].isalpha() else f"1:{len(top)}")
+        return Table(dialect_of(mark, options, is_exact=True), None, [], rows, []), options
+    learners = [x.text.partition(mark)[0] for x in rows[1:]] if options.transpose else top[1:]
+    is_lettered = top[1:] == [WORDS_HEADING] and last[1].isupper()
+    is_numbered = learners and learners in (learner_names(stem, len(learners)) for stem in "fq")
+    if top[0] not in CORNERS or not (is_lettered or is_numbered):
+        return None
+    options = replace(options, column="2" if is_lettered else f"2:{len(top)}", label_column=1)
+    dialect = dialect_of(mark, options, is_exact=True)
+    # Someone may have added totals.
+    body = rows[1 : len(rows) - ends_in_totals(rows[1:], dialect, options)]
+    return Table(dialect, rows[0], top, body, [x.number for x in rows[1 + len(body) :]]), options
 
 
-def _check_nothing_is_lost(table: Table, columns: list[Column]) -> None:
-    for column in columns:
-        if {*column.cells} == {"..."}:
+def _check_nothing_was_lost(table: Table, options: ReadOptions) -> None:
+    for column in [] if options.signs else table.columns:
+        if 2 * column.cells.count("...") > len(column.cells):
             raise FileFormatError("'...' stands for entries that were not printed")
         rounded = [cell for cell in column.cells if _ROUNDED.fullmatch(cell)]
-        if rounded and column.meaning in (None, Heading.WORD):
+        if rounded and column.meaning in (None, Heading.WORD) and not options.column:
             raise FileFormatError(
                 f"{table.describe([column.at])} holds {rounded[0]}: a spreadsheet has rounded the "
                 "words, and their digits are lost. Import the original with that column as text"
             )
 
 
+def _check_cells_are_apart(
+    table: Table, layout: Layout, label: int | None, options: ReadOptions
+) -> None:
+    """Refuse text that has swallowed an entry, and a label that spaces may have cut in two."""
+    if options.labels or options.label_column:
+        return
+    glued = {layout.columns[0].at - 1: _GLUED_BEFORE, layout.columns[-1].at + 1: _GLUED_AFTER}
+    for column in table.columns if not (layout.are_words or options.column) else []:
+        cells = column.cells
+        # Two classes may well be called "Class 0" and "Class 1".
+        is_numbered = len(cells) < 3 and cells[0][:-1] == cells[-1][:-1]
+        if column.at in glued and all(map(glued[column.at].fullmatch, cells)) and not is_numbered:
+            raise FileFormatError(
+                f"{cells[0][:40]!r} seems to hold an entry, as do the cells under it. Use one "
+                f"separator throughout, or if they are labels: pass {option(labels=True)}"
+            )
+    if table.dialect.separator != " " or any('"' in line.text for line in table.rows[:100]):
+        return
+    texts = [column for column in table.columns if not column.could_be_code and any(column.cells)]
+    for one, other in itertools.pairwise(texts):
+        is_cut = other.at == one.at + 1 and not (one.heading and other.heading)
+        if is_cut and label in (one.at, other.at):
+            raise FileFormatError(
+                f"{table.describe([one.at, other.at])} could hold one label or two things: pass "
+                f"{option(labels=True)} for one label, or {option(label_column=(label or 0) + 1)}"
+            )
+
+
 def _read_entries(
     table: Table, layout: Layout, label: int | None, options: ReadOptions
 ) -> tuple[Reading, list[str]]:
-    columns, first, dialect = layout.positions, layout.columns[0], table.pattern.dialect
-    is_lettered = dialect.has_bases
+    first, places = layout.columns[0], layout.positions
+    if layout.are_words:
+        places = [column.at for column in layout.columns for _ in range(column.word_length)]
+    check_shape((len(table.rows), len(places)), options)
+    has_letters = first.has_bases or (layout.are_words and first.sort_of_word == "letters")
+    has_letters = has_letters and first.could_be_code and not options.positions
+    codes = {c: ord(c) for c in (ascii_uppercase if options.column else "ACGTU")}
+    read = (lambda symbol: codes.get(symbol.upper())) if has_letters else None
     if options.positions:
-        (matrix, names), columns = read_lists(table, columns, label), []
+        (matrix, names), places = read_lists(table, layout.positions, label), []
     elif layout.are_words:
-        is_lettered = bool(first.words) and first.sort_of_word == "letters"
-        codes = {c.lower(): ord(c) for c in (ascii_uppercase if options.column else "ACGTU")}
-        lengths = {column.at: _usual_length(column) for column in layout.columns}
-        columns = [at for at, length in lengths.items() for _ in range(length)]
-        check_shape((len(table.rows), len(columns)), options)
-        matrix, names = read_words(
-            table, lengths, label, codes.get if is_lettered else dialect.entry
-        )
+        matrix, names = read_words(table, layout.columns, label, read or number_in)
     else:
-        check_shape((len(table.rows), len(columns)), options)
-        matrix, names = read_block(table, columns, label)
+        matrix, names = read_block(table, places, label, read)
     reading = Reading(matrix, entries_from="words" if layout.are_words else "entries")
-    reading.lines, reading.columns = [line.number for line in table.rows], columns
-    if is_lettered:
+    reading.lines, reading.columns = [line.number for line in table.rows], places
+    if has_letters:
         letters = "".join(map(chr, np.flatnonzero(np.bincount(matrix.ravel()))))
         # DNA has four letters, whichever of them a file uses.
         reading.symbols = next(abc for abc in ("ACGT", "ACGU", letters) if {*letters} <= {*abc})
         reading.matrix = np.searchsorted(list(map(ord, reading.symbols)), matrix)
     return reading, names
-
-
-def _usual_length(column: Column) -> int:
-    lengths = [len(symbols_in(word)) for word in column.words or column.cells]
-    return max(statistics.multimode(lengths)) or 1
 
 
 def _check_labels(
@@ -159,22 +180,8 @@ def _check_labels(
         )
 
 
-def _check_spaces_suffice(table: Table, label: int | None) -> None:
-    """Spaces cannot show that a cell is empty, or where a cell of several words ends."""
-    lines = table.rows[:300] + table.rows[300:][-1:]
-    rows = [table.pattern.dialect.cells(text) for _, text in lines]
-    lasts = {row[-1] for row in rows if len(row) > table.pattern.reach}
-    is_headed = label is not None and meaning_of(table.headings[label]) is Heading.LABEL
-    could_be_labels = len(lasts) == len(rows) and not (is_headed and label == 0)
-    for line, row in zip(lines, rows, strict=True):
-        if could_be_labels and len(row) != len(rows[0]):
-            raise fault(line, len(row) - 1, "cannot tell the label: put quotes around every cell")
-    if any(cell.endswith(",") for cell in rows[-1]) > any(cell.endswith(",") for cell in rows[0]):
-        raise fault(lines[-1], 0, "this could be a class or a note: quote its label, or delete it")
-
-
 def _labels(table: Table, corner: str | None, cells: list[str]) -> Labels | None:
-    if table.pattern.dialect.separator == "|":  # Markdown
+    if table.dialect.separator == "|":  # Markdown
         cells = [re.sub(r"\A(\*\*|`)(.+)\1\Z", r"\2", cell) for cell in cells]
     if not corner and cells[:2] == ["[1,]", "[2,]"]:  # R prints these where the rows have no names
         return None

@@ -1,62 +1,57 @@
-"""Judge whether a column of numbers holds entries, or something else, or could hold either."""
+"""Rule 4, for one column: whether it could be part of the code."""
 
 import enum
-import heapq
 import statistics
 
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._formats.options import ReadOptions
-from codebooks._formats.tables.cells import BASES
+from codebooks._formats.tables.cells import BASES, plain
 from codebooks._formats.tables.columns import Column, stands_out
 from codebooks._formats.tables.headings import Heading, is_learner
 from codebooks._formats.tables.table import Table
 
+_NAMED = (Heading.LABEL, Heading.ID, Heading.FLAG)
+
 
 class Role(enum.Enum):
-    ENTRIES = enum.auto()
-    ASIDE = enum.auto()  # labels, ids or flags
-    EITHER = enum.auto()
+    ASIDE = enum.auto()  # text, or what a heading or an option sets aside
+    NAMES = enum.auto()  # labels or ids, if something else is plainly the code
+    EITHER = enum.auto()  # only the user can say
+    CODE = enum.auto()
 
 
 def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
-    """Give each column of numbers its role: by the options, its heading, or else its numbers."""
     first = table.columns[0]
-    numeric = [c for c in table.columns if c.is_numeric and not c.is_surely_words]
-    meanings = {c: c.meaning if c is first or not options.transpose else None for c in numeric}
-    is_short = False  # a header that is one cell short may as well be a title
-    if table.header and not first.heading:
-        meanings[first] = Heading.ID
-        is_short = any(table.pattern.dialect.cells(table.header.text)[: first.at + 1])
-    named = (Heading.LABEL, Heading.ID, Heading.FLAG)
-    unlisted = [column for column in numeric if column.numbers and meanings[column] not in named]
-    ids = _ids(unlisted, len(table.rows), options)
-    inner = [column for column in unlisted if column not in ids and column is not first]
-    if len(untotalled := [c for c in inner if meanings[c] is not Heading.TOTAL]) > 2:
-        inner = untotalled
-    # Two columns of each sort show what the rest of the table holds, for every column.
-    shown = heapq.nlargest(2, inner, key=lambda column: column.largest)
-    shown += [column for column in inner if 0 in column.numbers][:2]
-    shown += [column for column in inner if not column.is_whole][:2]
-    has_text = not all(column.is_numeric for column in table.columns)
+    meanings = {
+        c: c.meaning if c is first or not options.transpose else None for c in table.columns
+    }
+    numeric = [c for c in table.columns if c.has_numbers and meanings[c] not in _NAMED]
+    ids = _ids(numeric, len(table.rows), options)
+    # The columns with the largest, least and least whole entries stand for all the others.
+    inner = [column for column in numeric if column not in ids and column is not first]
+    inner = [c for c in inner if meanings[c] is not Heading.TOTAL or len(inner) < 4] or inner
+    shown = sorted(inner, key=lambda column: column.largest)[-2:]
+    shown += [c for c in inner if 0 in c.numbers][:2] + [c for c in inner if not c.is_whole][:2]
+    places = {column.at for column in numeric}
 
     def role(column: Column) -> Role:
+        entries = {number for other in shown if other is not column for number in other.numbers}
         if column is first and options.labels is not None:
-            return Role.ASIDE if options.labels else Role.ENTRIES
-        if is_learner(column.heading):
-            return Role.ENTRIES
-        others = {number for other in shown if other is not column for number in other.numbers}
-        if table.pattern.dialect.has_bases and column.is_distinct and {*column.cells} - BASES:
-            return Role.EITHER  # labels such as A, B and C
-        if column in ids:
+            return Role.ASIDE if options.labels else Role.CODE
+        if found := _by_heading(column, meanings[column], entries, options):
+            return found
+        if not column.has_numbers:
+            return _by_text(column, column is first and len(table.columns) > 1)
+        is_alone = places.isdisjoint([column.at - 1, column.at + 1])
+        if is_alone and column is first and column.numbers_rows and column.cells[2:]:
             return Role.ASIDE
-        if column is first and is_short and first.numbers and not first.numbers_rows:
-            return Role.ASIDE if stands_out(first.numbers, others) else Role.EITHER
-        found = _by_heading(column, meanings[column], others, options)
-        if not found and column is first and table.columns[1:]:
-            found = _as_first(column, others, has_text, options)
-        return found or _by_numbers(column, others, options)
+        if column in ids or (is_alone and column.is_distinct and column.is_whole):
+            return Role.NAMES
+        if column is first and column.is_distinct and column.is_whole:
+            return _as_first(table, entries, options)
+        return _by_numbers(column, entries, column is table.columns[-1], options)
 
-    return {column: role(column) for column in numeric}
+    return {column: role(column) for column in table.columns}
 
 
 def _ids(columns: list[Column], n_rows: int, options: ReadOptions) -> set[Column]:
@@ -70,43 +65,64 @@ def _ids(columns: list[Column], n_rows: int, options: ReadOptions) -> set[Column
 
 
 def _by_heading(
-    column: Column, meaning: Heading | None, others: set[float], options: ReadOptions
+    column: Column, meaning: Heading | None, entries: set[float], options: ReadOptions
 ) -> Role | None:
-    if meaning is None:
+    is_index = plain(column.heading) == "index"  # as a sequencer calls its barcodes
+    are_words = column.words if meaning is Heading.WORD else column.sort_of_word == "letters"
+    if is_learner(column.heading) or (are_words and (is_index or meaning is Heading.WORD)):
+        return Role.CODE
+    if meaning in (None, Heading.WORD) or (column.has_bases and meaning not in _NAMED):
         return None
-    if meaning is Heading.FLAG or not column.numbers:
+    if meaning is Heading.FLAG or not column.has_numbers:
         return Role.ASIDE
-    is_odd = not column.is_whole or stands_out(column.numbers, others)
-    if meaning in (Heading.LABEL, Heading.ID):
+    is_odd = not column.is_whole or stands_out(column.numbers, entries)
+    if meaning in _NAMED:
         return Role.ASIDE if column.is_distinct or is_odd else Role.EITHER
     if meaning in (Heading.REMARK, Heading.TOTAL) and not options.signs:
         return Role.ASIDE if is_odd else Role.EITHER if len({*column.cells}) == 1 else None
     return None
 
 
-def _as_first(
-    column: Column, others: set[float], has_text: bool, options: ReadOptions
-) -> Role | None:
+def _by_text(column: Column, is_first: bool) -> Role:
+    if column.has_bases:  # as the labels A, B and C nearly have
+        return Role.EITHER if column.is_distinct and {*column.cells} - BASES else Role.CODE
+    if not column.words:
+        return Role.CODE if column.is_numeric else Role.ASIDE  # its entries may all be missing
+    # Labels such as cat and tag, or 001 and 002, look like words.
+    is_text = column.sort_of_word == "letters" and len(column.words) < len(column.cells)
+    if is_first and (is_text or column.is_counter):
+        return Role.ASIDE
+    return (
+        Role.NAMES if is_first and column.is_distinct and not column.has_long_words else Role.CODE
+    )
+
+
+def _as_first(table: Table, entries: set[float], options: ReadOptions) -> Role:
     """Distinct whole numbers in the first column may be labels."""
-    if not (column.is_distinct and column.is_whole and column.numbers):
-        return None
+    column = table.columns[0]
+    is_odd = stands_out(column.numbers, entries)
+    if table.header and not column.heading:
+        is_corner = not any(table.dialect.cells(table.header.text)[: column.at + 1])
+        # A header that is one cell short may as well be a title.
+        return Role.ASIDE if is_corner or is_odd or column.numbers_rows else Role.EITHER
     rises = column.numbers == sorted(column.numbers) and column.largest > 1
-    is_odd = stands_out(column.numbers, others)
-    # Larger symbols say little about a first column whose numbers are in no order.
-    is_clear = any(other % 1 for other in others) or max(others, default=1) <= 1
-    if is_odd and (rises or is_clear) and not options.positions:
+    # Larger symbols say little about a column whose numbers are in no order.
+    is_clear = rises or any(entry % 1 for entry in entries) or max(entries, default=1) <= 1
+    if is_odd and is_clear and not options.positions:
         return Role.ASIDE
     if options.signs:
-        return Role.EITHER if column.is_counter else None
-    is_doubtful = is_odd or (rises and len(column.cells) > 2) or (column.heading and not has_text)
-    return Role.EITHER if is_doubtful else None
+        return Role.EITHER if column.is_counter else Role.CODE
+    is_headed = column.heading and all(other.has_numbers for other in table.columns)
+    return Role.EITHER if is_odd or is_headed or (rises and column.cells[2:]) else Role.CODE
 
 
-def _by_numbers(column: Column, others: set[float], options: ReadOptions) -> Role:
+def _by_numbers(column: Column, entries: set[float], is_last: bool, options: ReadOptions) -> Role:
     """Doubt a column whose numbers are mostly larger than all others, or the only 0s among -1s."""
-    if options.signs or options.positions or options.kind or not column.numbers or not others:
-        return Role.ENTRIES
-    is_larger = statistics.median_low(column.numbers) > max(others)
-    is_flag = set(column.numbers) == {0, 1} and others == {-1, 1}
-    is_doubtful = is_flag or (is_larger and stands_out(column.numbers, others))
-    return Role.EITHER if is_doubtful else Role.ENTRIES
+    if is_last and not (column.is_mostly_filled or column.heading or options.positions):
+        return Role.ASIDE  # a few rows are too long, which is an error
+    if options.signs or options.positions or options.kind or not entries:
+        return Role.CODE
+    is_flag = set(column.numbers) == {0, 1} and entries == {-1, 1}
+    is_larger = statistics.median_low(column.numbers) > max(entries)
+    is_doubtful = is_flag or (is_larger and stands_out(column.numbers, entries))
+    return Role.EITHER if is_doubtful else Role.CODE

@@ -1,104 +1,121 @@
-"""Tell the rows of a table from the titles, comments and notes around it."""
+"""Rule 2: tell the rows of a table from the titles, comments and notes around it."""
 
+import itertools
 import re
 
 from codebooks._formats.options import FileFormatError, ReadOptions, option
-from codebooks._formats.tables.cells import Line, number_in, resembles, trimmed
-from codebooks._formats.tables.dialect import Pattern
+from codebooks._formats.tables.cells import Line, number_in, sample
+from codebooks._formats.tables.columns import columns_of
 from codebooks._formats.tables.headings import Heading, meaning_of
+from codebooks._formats.tables.separators import Dialect
 
+# An empty row, a code fence, or a rule under a header.
+_BLANK = re.compile(r'[\s,;|"\x1a]*+|```\w*|(?=[-=:|+\s]++\Z).*(==|:-|-:|--[\s|]++--).*|(\|-)++\|')
+_RULE = re.compile(r"[\s|]*+(?:\+?--++\+?)++[\s|]*+")
+_SIGN_WORD = re.compile(r"\+[-+0]|[-+0]\+|-0\b|\b0-")
+_SECTION = re.compile(r'[\s,;|"]*+\[([A-Za-z]\w*)\][\s,;|"]*+')
+_COMMENT = re.compile(r'[\s,;|"]*+#( |\Z)')  # whereas #1 and #ff0000 are labels
 # "Source: the paper", or at least four words with a comma among them or a full stop after them.
 _SENTENCE = re.compile(r"[^,;|\t]*: |(?=.*(?:, |\.\W*\Z))(?:[^\W\d]\S*+ ){3}\w")
-_COMMENT = re.compile(r'[\s,;|"]*+#( |\Z)')  # whereas #1 and #ff0000 are labels
 
 
-def is_comment(line: Line, pattern: Pattern) -> bool:
-    """Tell a comment from the class "# of rooms", which has entries where the others do."""
-    if not _COMMENT.match(line.text):
-        return False
-    cells = pattern.dialect.cells(line.text)
-    if line.text[0] == '"' and pattern.dialect.places(cells[1:]):
-        return False  # quotes make a label of it
-    rest = "".join(cells[:1])[2:]
-    is_code = pattern.dialect.entry(rest) is not None or pattern.dialect.word_length(rest)
-    if is_code and line.text[0] == "#" and not pattern.texts:
-        return True  # a row without a label, commented out
-    is_as_wide = len(cells) >= pattern.reach and "#" not in cells
-    return not (could_be_row(line, pattern) if is_as_wide else pattern.fits(line))
+def filled_lines(lines: list[Line]) -> list[Line]:
+    lines = [x for x in lines if x.text[-1:].isdigit() or not _BLANK.fullmatch(x.text)]
+    rules = {line for line in lines if "--" in line.text and _RULE.fullmatch(line.text)}
+    others = [line for line in lines if line not in rules] if rules else lines
+    # Among words of signs, ---- is one more.
+    if not (kept := lines if any(_SIGN_WORD.search(x.text) for x in sample(others)) else others):
+        raise FileFormatError("the file is empty")
+    return kept
 
 
-def could_be_row(line: Line, pattern: Pattern) -> bool:
-    """Whether a line is a row, or holds enough of a codeword to be a damaged one."""
-    dialect = pattern.dialect
-    cells = trimmed(dialect.cells(line.text))
-    places = dialect.places(cells)
-    is_long = (n > 2 and (p in pattern.usual or not p.word_length) for p, n in places.items())
-    if pattern.fits(line) or any(is_long):
-        return True
-    if is_caption(cells) or _is_sentence(line, pattern):
-        return False
-    for place, length in pattern.usual.items():
-        if place.word_length and (length > 3 or place == pattern.place):
-            word = next(row[place.column] for row in pattern.rows if place in dialect.places(row))
-            near = [cell for cell in cells if abs(dialect.word_length(cell) - length) < 2 < length]
-            if any(resembles(cell, word) for cell in cells[place.column :][:1] + near):
+def data_section(lines: list[Line]) -> list[Line]:
+    """Cut a sequencer's sample sheet down to its samples."""
+    bracketed = ((at, _SECTION.fullmatch(x.text)) for at, x in enumerate(lines) if "[" in x.text)
+    names = {at: found[1] for at, found in bracketed if found}
+    for start, end in itertools.pairwise([*names, len(lines)]):
+        if names[start].lower() in ("data", "bclconvert_data"):
+            return lines[start + 1 : end]
+    return lines
+
+
+class Rows:
+    """What the rows of a table look like, as learned from some `examples`."""
+
+    def __init__(self, dialect: Dialect, examples: list[Line]) -> None:
+        self.dialect, self.columns = dialect, columns_of(examples, dialect)
+        self.code = [column for column in self.columns if column.could_be_code] or self.columns
+        self.width = max(len(dialect.cells(line.text)) for line in examples)
+        self.have_labels = not all(column.has_numbers or column.words for column in self.columns)
+        places = dialect.places(dialect.cells(examples[len(examples) // 2].text))
+        ends = {column.at + 1 for column in self.code}
+        self._sorts = {place.sort for place in places if place.end in ends}
+        self._largest = max(places.items(), key=lambda item: item[1])
+
+    def include(self, line: Line) -> bool:
+        """Whether a line is a row, or holds enough of a codeword to be a damaged one."""
+        cells, is_note = self.dialect.cells(line.text), self.is_note(line)
+        # Spaces cut a sentence into cells, and a year among them is no codeword.
+        is_prose = is_note and self.dialect.separator == " " and '"' not in line.text
+        for place, size in self.dialect.places(cells).items():
+            is_in_place = (place, size) == self._largest and not is_prose
+            is_moved = place.sort in ("numbers", "bases") or not is_note
+            if is_in_place or (is_moved and size > 2 and place.sort in self._sorts):
                 return True
-        elif not place.word_length and (length > 1 or place == pattern.place):
-            filled = filter(None, cells[max(0, place.column + 1 - length) : place.column + 1])
-            values = list(map(dialect.entry, filled))
-            if 2 * (len(values) - values.count(None)) >= length or {-1, 0, 1} >= {*values} > set():
-                return True
-    return False
+        held = [c.could_hold(cells[c.at]) for c in self.code if c.at < len(cells) and cells[c.at]]
+        return 2 * sum(held) >= len(held) > 0 and not is_note
 
-
-def end_of_rows(lines: list[Line], pattern: Pattern) -> int:
-    """Leave off the notes. A bare name straight under a row is a class that lost its entries."""
-    ends = range(len(lines), 0, -1)
-    end = next((end for end in ends if could_be_row(lines[end - 1], pattern)), len(lines))
-    is_next = end < len(lines) and lines[end].number == lines[end - 1].number + 1
-    return end + (is_next and is_bare_name(lines[end], pattern))
-
-
-def are_totals(rows: list[Line], pattern: Pattern, options: ReadOptions) -> bool:
-    """Whether the last row is named as totals, and holds the sums of the others."""
-    last = {at: cell for at, cell in enumerate(pattern.dialect.cells(rows[-1].text)) if cell}
-    label = min(last, default=0)
-    if len(rows) < 3 or meaning_of(last.pop(label, "")) is not Heading.TOTAL:
-        return False
-    if pattern.place.word_length > 2 and pattern.fits(rows[-1]):
-        return False
-    above = [list(map(number_in, pattern.dialect.cells(text))) for _, text in rows[:-1]]
-    for at, cell in last.items():
-        total, terms = number_in(cell), [row[at] or 0 for row in above if at < len(row)]
-        rounding = len(terms) / 200 if any(term % 1 for term in terms) else 0
-        if total is None or not abs(total - sum(terms)) <= rounding:
+    def is_comment(self, line: Line) -> bool:
+        """Tell a comment from the class "# of rooms", which has entries where the others do."""
+        if "#" not in line.text or not (mark := _COMMENT.match(line.text)):
             return False
-    entries = {number for row in above for number in row[label + 1 :]}
-    is_codeword = pattern.fits(rows[-1]) and entries >= {*map(number_in, last.values())}
-    if is_codeword and pattern.dialect.has_words and options.label_column is None:
+        first = "".join(self.dialect.cells(line.text[mark.end() :])[:1])
+        is_code = number_in(first) is not None or self.dialect.word_length(first)
+        return bool(is_code and self.columns[0] in self.code) or not self.include(line)
+
+    def is_note(self, line: Line) -> bool:
+        """Whether a line is a sentence, a listed remark, or a caption such as "Figure 1"."""
+        filled = list(filter(None, self.dialect.cells(line.text)))
+        words = " ".join(filled).split() or [""]
+        if len(words) == 2 and meaning_of(words[0]) in (Heading.CAPTION, Heading.LABEL):
+            return number_in(words[1]) is not None
+        text = " ".join(filled) if self.dialect.separator == " " else ", ".join(filled[:2])
+        return meaning_of(text) is Heading.REMARK or bool(_SENTENCE.match(text))
+
+    def is_bare_name(self, line: Line) -> bool:
+        """Whether a line could be a class that lost its entries."""
+        n_filled = sum(map(bool, self.dialect.cells(line.text)))
+        return self.have_labels and n_filled == 1 and not self.is_note(line)
+
+
+def without_notes(lines: list[Line], rows: Rows, options: ReadOptions) -> list[Line]:
+    """Take the lines from the first row on, and leave off what follows the last."""
+    end = next((end for end in range(len(lines), 1, -1) if rows.include(lines[end - 1])), 1)
+    # Only a note may stand straight under a row with a label.
+    is_touching = end < len(lines) and lines[end].number == lines[end - 1].number + 1
+    end += is_touching and rows.have_labels and not rows.is_note(lines[end])
+    return lines[: end - ends_in_totals(lines[:end], rows.dialect, options)]
+
+
+def ends_in_totals(lines: list[Line], dialect: Dialect, options: ReadOptions) -> bool:
+    """Whether the last line is named as totals, and holds the sums of the others."""
+    last = {at: cell for at, cell in enumerate(dialect.cells(lines[-1].text)) if cell}
+    label = min(last, default=0)
+    if len(lines) < 3 or meaning_of(last.pop(label, "")) is not Heading.TOTAL:
+        return False
+    code = [c for c in columns_of(lines[:-1], dialect) if c.could_be_code and c.at > label]
+    above = [column for column in code if column.at in last]
+    for column in above:
+        total = number_in(last[column.at])
+        rounding = 0 if column.is_whole else len(lines) / 200
+        if total is None or not abs(total - sum(column.numbers)) <= rounding:
+            return False
+    entries = {number for column in above for number in column.numbers}
+    is_full = 0 < len(above) == len(code)
+    are_entries = entries >= set(map(number_in, last.values())) or any(c.words for c in above)
+    if is_full and are_entries and not options.signs and options.label_column is None:
         raise FileFormatError(
-            f"line {rows[-1].number} could hold totals, which you should delete, or a class: "
+            f"line {lines[-1].number} could hold totals, which you should delete, or a class: "
             f"pass {option(label_column=label + 1)}"
         )
-    return not (is_codeword and pattern.dialect.has_words)
-
-
-def is_bare_name(line: Line, pattern: Pattern) -> bool:
-    """Whether a line without entries could be a class that lost them."""
-    name = " ".join(pattern.dialect.cells(line.text)).strip()
-    is_listed = meaning_of(name) in (Heading.REMARK, Heading.TOTAL) or is_caption(name.split())
-    return bool(pattern.texts) and not is_listed and not _is_sentence(line, pattern)
-
-
-def is_caption(cells: list[str]) -> bool:
-    """Whether a line is such as "Figure 1" or "classes,10"."""
-    name, *rest = [cell for cell in cells if cell] or [""]
-    is_listed = meaning_of(name) in (Heading.CAPTION, Heading.LABEL)
-    return is_listed and len(rest) == 1 and number_in(rest[0]) is not None
-
-
-def _is_sentence(line: Line, pattern: Pattern) -> bool:
-    """Whether a line reads as a note, as none of the labels does."""
-    filled = list(filter(None, pattern.dialect.cells(line.text)))
-    text = " ".join(filled) if pattern.dialect.separator == " " else ", ".join(filled[:2])
-    return bool(_SENTENCE.match(text)) and not any(map(_SENTENCE.match, pattern.texts))
+    return not (is_full and are_entries) or options.signs
