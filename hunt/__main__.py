@@ -10,7 +10,9 @@ from joblib import Parallel
 from codebooks.search._catalogue import store
 from hunt import files
 from hunt.aims import Aims, weight_aims
+from hunt.constant_weight import short_search
 from hunt.constant_weight.search import LongSearch
+from hunt.origins import made
 from hunt.replay import replays, spelled_out
 from hunt.rounds import run_round, start
 from hunt.tasks import SEARCHES, Job
@@ -135,6 +137,20 @@ def weights(
         files.write(folder, store.CONSTANT_WEIGHT, best.values())
         reached = sum(long_search.size(shape) >= aim for shape, aim in long_search.aims.items())
         typer.echo(f"round {number}: {reached} of {len(long_search.aims)} aims reached", err=True)
+
+
+@app.command()
+def shapes(folder: Folder = store.FOLDER, seed: int = 0, milliseconds: int = 1500) -> None:
+    """Search briefly for each length, distance and weight that has no code yet."""
+    entries = store.read(folder, store.CONSTANT_WEIGHT)
+    held = {(entry.length, entry.distance, entry.weight) for entry in entries}
+    for shape in short_search.shapes():
+        if shape not in held:
+            entry = made(short_search.weight_trials, *shape, seed, milliseconds).entry()
+            if short_search.is_a_gain(entry):
+                entries.append(entry)
+                files.write(folder, store.CONSTANT_WEIGHT, entries)
+                typer.echo(_describe(entry), err=True)
 
 
 if __name__ == "__main__":

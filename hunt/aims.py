@@ -13,7 +13,7 @@ import numpy as np
 
 from codebooks._types import Array
 from codebooks.search._catalogue.store import served_length
-from codebooks.search._engines.packing.code import Shape
+from hunt.constant_weight.code import Shape
 from hunt.distances import longest_kept, raise_row
 from hunt.nonlinear.cliques import MAX_BITS
 

@@ -10,7 +10,7 @@ import numpy as np
 from codebooks._generators.algebra.code import Code
 from codebooks._types import Array
 from codebooks.search._catalogue.store import Entry, Origin
-from codebooks.search._engines.packing.code import InvariantCode, unpacked
+from hunt.constant_weight.code import InvariantCode, unpacked
 
 AnyCode = TypeVar("AnyCode", Code, InvariantCode)
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from codebooks._generators.algebra.code import Code
 from codebooks.search._catalogue.cuts import cut
 from codebooks.search._catalogue.store import Entry, Origin
-from codebooks.search._engines.packing.code import InvariantCode
 from hunt.binary.lifts import lift
 from hunt.binary.permuted_codes import permuted_code
 from hunt.binary.tower_search import tower_search
 from hunt.constant_weight import recipes as weights
+from hunt.constant_weight.code import InvariantCode
+from hunt.constant_weight.short_search import weight_trials
 from hunt.linear import orbit_search, rules
 from hunt.nonlinear import cliques, word_lists
 from hunt.nonlinear.linear_cuts import linear_cut
@@ -54,6 +55,7 @@ _RECIPES: list[Callable[..., Code | InvariantCode]] = [
     linear_cut,
     weights.weight_orbits,
     weights.refine,
+    weight_trials,
     weights.subgroup,
     weights.regroup,
     weights.shorten_weight,

@@ -10,6 +10,7 @@ from codebooks._checks.frames import index_labels
 from codebooks._checks.labels import listed, row_numbers
 from codebooks._checks.validation import check_count, resolve_classes
 from codebooks._codebook.codebook import Codebook, as_codebook
+from codebooks._codebook.letters import from_letters
 from codebooks._decoding.scores import Scale, read_scores
 from codebooks._distance.columns import one_sided, same_problem_groups
 from codebooks._runtime.progress import ProgressCallback
@@ -118,11 +119,9 @@ def _as_pool(pool: Codebook | ArrayLike | Sequence[str]) -> Codebook:
             f"pool[{is_wrong.argmax()}] is {str(words[is_wrong.argmax()])!r}: words must be "
             f"letters, and as many as the first has ({len(words[0])}). Give digits as a matrix"
         )
-    used = set(map(chr, np.flatnonzero(np.bincount(points.ravel()))))
-    letters = next(each for each in ("ACGT", "ACGU", "".join(sorted(used))) if used <= set(each))
-    symbols = np.array([letters.find(chr(point)) for point in range(128)], dtype=np.int8)
+    symbols, letters = from_letters(points)
     labels = index_labels(pool.to_frame().iloc[:, :0]) if hasattr(pool, "to_frame") else None
-    return Codebook(symbols[points], labels, provenance={"symbols": letters})
+    return Codebook(symbols, labels, provenance={"symbols": letters})
 
 
 def _holds_words(pool: object) -> bool:

@@ -174,3 +174,10 @@ def _even_partitions(n_classes: int, alphabet: int) -> int:
     for members, groups in ((size + 1, larger), (size, alphabet - larger)):
         count //= math.factorial(members) ** groups * math.factorial(groups)
     return count
+
+
+def mean_distance(entries: Array, kind: Kind) -> float:
+    """Return the mean row distance over all pairs of classes."""
+    sizes = side_sizes(entries, kind, int(entries.max()) + 1)
+    separated = (sizes.sum(axis=1) ** 2 - (sizes**2).sum(axis=1)).sum() // 2
+    return int(separated) / math.comb(len(entries), 2)

@@ -63,6 +63,11 @@ class Packed:
         return distances
 
 
+def separates(first: Array, second: Array, kind: Kind) -> Array:
+    """Mark the entries that count towards a distance. In a ternary code, only opposed signs do."""
+    return np.asarray(first * second < 0 if kind == "ternary" else first != second)
+
+
 def pack(entries: Array, metric: int, planes: int = 8) -> Array:
     """Pack signs, or for SYMBOLS the lowest `planes` bits of each entry."""
     rows, length = entries.shape

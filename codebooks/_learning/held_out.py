@@ -170,7 +170,7 @@ def _corrected(cells: _Cells, own: _Cells, held: _Cells) -> Array:
 
 def _quantiles(values: Array, weights: Array) -> Array:
     """Return the means of the sorted values, in groups of equal weight."""
-    order = np.argsort(values)
+    order = np.argsort(values, kind="stable")
     shares = weights[order] / weights.sum()
     ends, sums = np.append(0, shares.cumsum()), np.append(0, (shares * values[order]).cumsum())
     group_sums: Array = np.diff(np.interp(np.linspace(0, 1, _QUANTILES + 1), ends, sums))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import mean_distance
 from codebooks._decoding.class_losses import Decoding
 from codebooks._decoding.losses import LOSSES, PER_NAT, Q_ARY_LOSSES, centred
 from codebooks._decoding.scores import Scale, Scores, read_as_fitted, read_scores
@@ -103,7 +104,8 @@ def loss_decoder(
 def _usual_sharpness(book: Codebook, loss: str, weighted: bool, has_margins: bool) -> float:
     """Return the factor that turns a fixed loss into a negated logit, without any data."""
     # Columns share their evidence. Counting d of them as sqrt(d) gave the least log-loss.
-    sharpness = _nats_per_unit(loss, has_margins) / math.sqrt(_mean_distance(book))
+    distance = max(1.0, mean_distance(book.matrix, book.kind))
+    sharpness = _nats_per_unit(loss, has_margins) / math.sqrt(distance)
     if weighted:
         sharpness *= book.length * (np.mean(book.matrix != 0) if book.kind == "ternary" else 1)
     return float(sharpness)
@@ -116,10 +118,3 @@ def _nats_per_unit(name: str, has_margins: bool) -> float:
     wrong, right = loss.of(np.array([-1.0, 1.0]))
     is_vote = name == "hamming" or (not has_margins and loss.link is centred)
     return float((_NATS_PER_VOTE if is_vote else 1) / (wrong - right))
-
-
-def _mean_distance(book: Codebook) -> float:
-    sides = np.unique(book.matrix) if book.kind == "q-ary" else (-1, 1)
-    sizes = np.array([np.count_nonzero(book.matrix == side, axis=0) for side in sides])
-    separated = (sizes.sum(axis=0) ** 2 - (sizes**2).sum(axis=0)).sum() / 2
-    return max(1.0, float(separated) / math.comb(book.n_classes, 2))

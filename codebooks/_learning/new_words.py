@@ -15,9 +15,10 @@ from codebooks._checks.labels import listed, row_numbers
 from codebooks._checks.validation import check_labels, check_size
 from codebooks._codebook.codebook import Codebook
 from codebooks._decoding.scores import read_scores
+from codebooks._distance.packed import separates
 from codebooks._distance.pairs import least_distance
 from codebooks._learning.samples import features_of, weighted
-from codebooks._types import Array, Labels
+from codebooks._types import Array, Kind, Labels
 
 # Each word tried is the twin of a different class, unless the codebook is ternary.
 _SPARE_TRIES = 1000
@@ -52,14 +53,14 @@ def extend_from_scores(
     matrix = np.vstack([book.matrix, np.zeros_like(book.matrix, shape=(len(classes), book.length))])
     old_distance, neighbours = least_distance(book.matrix, book.kind), []
     for row, mean, square in zip(range(book.n_classes, len(labels)), means, squares, strict=True):
-        word = _free_word(matrix[:row], *_supports(book, mean, square), book.kind == "ternary")
+        word = _free_word(matrix[:row], *_supports(book, mean, square), book.kind)
         if word is None:
             raise ValueError(
                 f"no codeword of {book.length} columns is left for the class {labels[row]!r}: "
                 "add columns with extend(book, columns=...), and train them"
             )
         matrix[row] = word
-        distances = _separating(matrix[:row], word, book.kind == "ternary").sum(axis=1)
+        distances = separates(matrix[:row], word, book.kind).sum(axis=1)
         neighbours.append((int(distances.min()), labels[row], labels[distances.argmin()]))
     neighbours.sort(key=lambda neighbour: neighbour[0])
     if for_a_loss:
@@ -109,7 +110,7 @@ def _supports(book: Codebook, mean: Array, square: Array) -> tuple[Array, Array]
     return np.array([0, 1, -1]), np.array([deviation, mean, -mean])
 
 
-def _free_word(rows: Array, entries: Array, supports: Array, is_ternary: bool) -> Array | None:
+def _free_word(rows: Array, entries: Array, supports: Array, kind: Kind) -> Array | None:
     """Return the best supported word that some column separates from each of `rows`."""
     columns = np.arange(rows.shape[1])
     first = tuple(supports.argmax(axis=0).tolist())
@@ -119,22 +120,17 @@ def _free_word(rows: Array, entries: Array, supports: Array, is_ternary: bool) -
             break
         cost, choices = heapq.heappop(queue)
         word: Array = entries[list(choices)].astype(rows.dtype)
-        twins = np.flatnonzero(~_separating(rows, word, is_ternary).any(axis=1))
+        twins = np.flatnonzero(~separates(rows, word, kind).any(axis=1))
         if not len(twins):
             return word
         losses = supports[list(choices), columns] - supports
-        would_separate = _separating(rows[twins[0]], entries[:, None], is_ternary)
+        would_separate = separates(rows[twins[0]], entries[:, None], kind)
         for choice, column in np.argwhere(would_separate & np.isfinite(losses)).tolist():
             changed = (*choices[:column], choice, *choices[column + 1 :])
             if changed not in seen:
                 seen.add(changed)
                 heapq.heappush(queue, (cost + losses[choice, column], changed))
     return None
-
-
-def _separating(rows: Array, word: Array, is_ternary: bool) -> Array:
-    separates: Array = rows * word < 0 if is_ternary else rows != word
-    return separates
 
 
 def _warn_of_near_words(neighbours: list[tuple[int, Any, Any]], old_distance: int) -> None:

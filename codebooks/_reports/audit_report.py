@@ -7,6 +7,7 @@ from typing import Any
 
 from codebooks._checks.labels import plain_label
 from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.notebook import report_html
 from codebooks._types import Kind
 
 _PAIRS_SHOWN = 5
@@ -188,12 +189,4 @@ class AuditReport:
     def _repr_html_(self) -> str:
         bars = escape("\n".join(self._bars()))
         cells = [(name, escape(value)) for name, value in self._lines()]
-        rows = "".join(
-            f'<tr><th>{name}</th><td style="text-align:left">{value}</td></tr>'
-            for name, value in [*cells, ("pairs by distance", f"<pre>{bars}</pre>")]
-        )
-        # These classes keep MathJax from typesetting a label that holds dollar signs.
-        return (
-            '<table class="tex2jax_ignore mathjax_ignore">'
-            f"<caption>{self._title()}</caption>{rows}</table>"
-        )
+        return report_html(self._title(), [*cells, ("pairs by distance", f"<pre>{bars}</pre>")])

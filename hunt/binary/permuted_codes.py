@@ -14,6 +14,7 @@ from codebooks._runtime.jit import random_state
 from codebooks._types import Array
 from hunt.binary.submodules import climb
 from hunt.groups.small import small_group
+from hunt.linear.factors import constacyclic_factors
 from hunt.linear.rules import measured
 
 WORK = 2_000_000
@@ -60,7 +61,7 @@ class Symmetry:
 
     @staticmethod
     def _factors(period: int) -> list[cyclic.Polynomial]:
-        return cyclic.constacyclic_factors(2, period, 1, _LARGEST_DEGREE)
+        return constacyclic_factors(2, period, 1, _LARGEST_DEGREE)
 
     def _action(self, length: int, rng: np.random.Generator) -> Array:
         """Return where the elements send each column. Most orbits are as long as will fit."""

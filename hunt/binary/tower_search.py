@@ -15,13 +15,13 @@ from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
 from codebooks._runtime.jit import kernel, random_state
 from codebooks._types import Array
-from codebooks.search._linear.groups import orbits_of
 from hunt.binary import exchanges, tails
 from hunt.groups import bit_matrices
 from hunt.groups.solvable import (
     random_tower,
     varied_tower,
 )
+from hunt.linear.groups import orbits_of
 from hunt.linear.rules import measured
 
 _MOST_MESSAGES = 1600

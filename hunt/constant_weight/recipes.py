@@ -1,12 +1,12 @@
-"""Recipes for codes of one weight. Every origin starts with `weight_orbits`."""
+"""Recipes for codes of one weight. The long search starts from `weight_orbits`."""
 
 from functools import lru_cache
 
 import numpy as np
 
-from codebooks._generators.algebra.permutations import Group
-from codebooks.search._engines.packing.code import InvariantCode, Shape, improved, unpacked
-from codebooks.search._engines.packing.groups import random_group
+from hunt.constant_weight.code import InvariantCode, Shape, improved, unpacked
+from hunt.constant_weight.groups import random_group
+from hunt.groups.permutations import Group
 
 _WORK_UNIT = 1_000_000
 _LARGEST_ORDER = 12_000

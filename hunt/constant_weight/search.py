@@ -10,8 +10,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from codebooks.search._catalogue.store import Entry
-from codebooks.search._engines.packing.code import InvariantCode, Shape
 from hunt.constant_weight import recipes
+from hunt.constant_weight.code import InvariantCode, Shape
+from hunt.groups.permutations import Group
 from hunt.origins import Traced, made
 
 # A group is worth trying if it leaves about this many orbits of words.
@@ -32,7 +33,8 @@ class LongSearch:
         self.pools: dict[Shape, dict[int, Found]] = defaultdict(dict)
         self.seconds = dict.fromkeys(aims, 0.0)
         for entry in entries:
-            shape, group = Shape(entry.length, entry.distance, entry.weight), entry.symmetry()
+            shape = Shape(entry.length, entry.distance, entry.weight)
+            group = Group.of(entry.length, entry.generators)
             code = InvariantCode(
                 shape, group, entry.code().words() @ (1 << np.arange(entry.length))
             )

@@ -23,6 +23,7 @@ from hunt.groups.bit_matrices import (
     rank,
     slot_of,
 )
+from hunt.linear.factors import constacyclic_factors
 
 _LONGEST_SHIFT = 255
 _ROOT_DEGREE = 21
@@ -33,7 +34,7 @@ _TRIES = 24
 
 @cache
 def _factors(length: int, most_degree: int) -> list[cyclic.Polynomial]:
-    factors = cyclic.constacyclic_factors(2, length, 1, _ROOT_DEGREE)
+    factors = constacyclic_factors(2, length, 1, _ROOT_DEGREE)
     return [factor for factor in factors if len(factor) - 1 <= most_degree]
 
 

@@ -7,11 +7,12 @@ that whole subspace.
 import numpy as np
 
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.matrices import product
-from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace, projective_space
+from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace
 from codebooks._types import Array
-from codebooks.search._linear.groups import Style, orbits_of
-from codebooks.search._linear.orbits import Orbits, drawn_group
+from hunt.linear.groups import Style, orbits_of
+from hunt.linear.matrices import product
+from hunt.linear.orbits import Orbits, drawn_group
+from hunt.linear.spaces import projective_space
 
 _SUBSPACES = 400
 # For every alphabet but the binary one.

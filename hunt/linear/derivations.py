@@ -8,11 +8,13 @@ import numpy as np
 
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.projective import ProjectiveSpace, projective_space
+from codebooks._generators.algebra.projective import ProjectiveSpace
 from codebooks._runtime.jit import kernel, popcount
 from codebooks._types import Array
 from codebooks.search._catalogue.store import Entry
 from hunt.linear import rules
+from hunt.linear.factors import constacyclic_factors
+from hunt.linear.spaces import projective_space
 from hunt.linear.table import LinearTable
 from hunt.origins import Effort, Found, loaded, made
 
@@ -66,7 +68,7 @@ def constacyclic_codes(table: LinearTable, most: int | None, effort: Effort) -> 
     """Yield every constacyclic code, Golay's and BCH among them, or `most` of each length."""
     q = table.alphabet
     for length, twist in product(range(table.longest, 1, -1), _twists(q)):
-        if cyclic.constacyclic_factors(q, length, twist, rules.MAX_ROOT_DEGREE):
+        if constacyclic_factors(q, length, twist, rules.MAX_ROOT_DEGREE):
             every = list(_inequivalent_nonzeros(q, length, twist, table.largest))
             for index in effort.rng.permutation(len(every))[:most]:
                 nonzeros = effort.rng.permutation(every[index]).tolist()
@@ -78,7 +80,7 @@ def shortened_constacyclic(table: LinearTable, dimension: int, effort: Effort) -
     q, rng = table.alphabet, effort.rng
     while True:
         length, twist = int(rng.integers(dimension + 1, table.longest)), int(rng.choice(_twists(q)))
-        factors = cyclic.constacyclic_factors(q, length, twist, rules.MAX_ROOT_DEGREE)
+        factors = constacyclic_factors(q, length, twist, rules.MAX_ROOT_DEGREE)
         wanted, total, nonzeros = dimension + int(rng.choice([0, 0, 1, 2, 4, 8])), 0, []
         for index in rng.permutation(len(factors)).tolist():
             if total + len(factors[index]) - 1 <= wanted:

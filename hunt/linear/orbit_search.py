@@ -13,10 +13,10 @@ import numpy as np
 
 from codebooks._generators.algebra.code import Code
 from codebooks._types import Array
-from codebooks.search._linear.groups import LONG_CODES
-from codebooks.search._linear.orbits import FieldOrbits, Orbits
 from hunt.distances import longest_kept
 from hunt.linear.additive import SHORT_CODES, AdditiveOrbits
+from hunt.linear.groups import LONG_CODES
+from hunt.linear.orbits import FieldOrbits, Orbits
 from hunt.linear.packing import HOPELESS, pack
 from hunt.linear.z4 import Z4Orbits
 from hunt.origins import Effort, Found, origin_of

@@ -4,7 +4,7 @@ import numpy as np
 
 from codebooks._runtime.jit import kernel, random_below, random_state
 from codebooks._types import Array
-from codebooks.search._linear.orbits import Orbits
+from hunt.linear.orbits import Orbits
 
 HOPELESS = 1 << 30
 _BLOCK = 128

@@ -12,14 +12,15 @@ from codebooks._generators.algebra import cyclic, linear
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.matrices import echelon_form, product
 from codebooks._generators.algebra.projective import (
     Incidence,
     PointWalk,
     ProjectiveSpace,
-    projective_space,
 )
 from codebooks._types import Array
+from hunt.linear.factors import constacyclic_factors
+from hunt.linear.matrices import echelon_form, product
+from hunt.linear.spaces import projective_space
 
 MAX_ROOT_DEGREE = 21
 # The next, 71, gives too many words to measure.
@@ -74,7 +75,7 @@ def constacyclic(order: int, length: int, twist: int, nonzeros: list[int], short
 
     Each has its own run of rows, so Construction X can single it out.
     """
-    factors = cyclic.constacyclic_factors(order, length, twist, MAX_ROOT_DEGREE)
+    factors = constacyclic_factors(order, length, twist, MAX_ROOT_DEGREE)
     rows = np.hstack([cyclic.powers_modulo(factors[i], length, order) for i in nonzeros]).T
     if shortened:
         rows = echelon_form(field(order), rows)[shortened:]

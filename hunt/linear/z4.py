@@ -12,8 +12,8 @@ import numpy as np
 from codebooks._distance.transform import span
 from codebooks._generators.algebra.code import Code
 from codebooks._types import Array
-from codebooks.search._linear.groups import LONG_CODES, period_of
-from codebooks.search._linear.orbits import Orbits, sampled_orbits
+from hunt.linear.groups import LONG_CODES, period_of
+from hunt.linear.orbits import Orbits, sampled_orbits
 
 _LEE = np.array([0, 1, 2, 1], dtype=np.uint8)
 _MAX_ORDER = 127

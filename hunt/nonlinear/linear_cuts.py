@@ -12,10 +12,10 @@ from itertools import combinations, product
 
 import numpy as np
 
-from codebooks._generators.algebra import matrices
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.fields import Field, field
 from codebooks._types import Array
+from hunt.linear import matrices
 from hunt.origins import Found, made
 
 _MOST_COLUMNS = 12

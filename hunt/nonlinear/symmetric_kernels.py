@@ -11,7 +11,7 @@ import numpy as np
 
 from codebooks._generators.algebra.fields import field
 from codebooks._types import Array
-from codebooks.search._linear.groups import period_of
+from hunt.linear.groups import period_of
 
 MAX_KERNEL = 256
 _LONGEST_PERIOD = 30

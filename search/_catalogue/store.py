@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.permutations import Group
 from codebooks._types import Array
 from codebooks.search._catalogue.cuts import cut
 
@@ -56,15 +55,27 @@ class Entry:
         if not self.rows:
             return cut(*self.origin[1:])
         if self.weight:
-            images = self._symbols()[:, self.symmetry().images()].reshape(-1, self.length)
+            images = self._symbols()[:, self._permutations()].reshape(-1, self.length)
             masks = images @ (1 << np.arange(self.length))
             return Code.of_words(images[np.unique(masks, return_index=True)[1]], self.distance)
         basis, rest = np.split(self._symbols(), [self.kernel])
         leaders = rest[: self.size // self.scalars**self.kernel]
         return Code(leaders, basis, self.distance, self.alphabet, self.scalars)
 
-    def symmetry(self) -> Group:
-        return Group.of(self.length, [bytes.fromhex(text) for text in self.group.split()])
+    @property
+    def generators(self) -> list[bytes]:
+        """Each permutation as the bytes of its images."""
+        return [bytes.fromhex(text) for text in self.group.split()]
+
+    def _permutations(self) -> Array:
+        """Return every element of the group, as (order, length)."""
+        elements = [bytes(range(self.length))]
+        seen, tables = set(elements), [each.ljust(256, b"\0") for each in self.generators]
+        for element in elements:
+            products = {element.translate(table) for table in tables} - seen
+            seen |= products
+            elements += products
+        return np.frombuffer(b"".join(elements), np.uint8).reshape(-1, self.length)
 
     def _symbols(self) -> Array:
         """Unpack the rows. The last byte's padding may add some that are zero."""

@@ -12,8 +12,6 @@ from codebooks._codebook.space import Space, side_sizes
 from codebooks._distance.transform import span, walsh_hadamard
 from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.matrices import echelon_form
 from codebooks._types import Array
 
 _MAX_TABLE_DIMENSION = 20
@@ -58,8 +56,13 @@ def even_cosets(
 
 def _complement_in(basis: Array, part: Array) -> Array | None:
     """Return rows that span the code together with `part`, unless that lies outside the code."""
-    pivots = echelon_form(field(2), np.vstack([part, basis]).T, is_rare=True).argmax(axis=1)
-    return basis[pivots[len(part) :] - len(part)] if len(pivots) == len(basis) else None
+    rows, pivots = np.vstack([part, basis]), []
+    for index, row in enumerate(rows):
+        if row.any():
+            pivots.append(index)
+            rows[index + 1 :] ^= np.outer(rows[index + 1 :, row.argmax()], row)
+    rest = np.array(pivots[len(part) :], dtype=np.intp) - len(part)
+    return basis[rest] if len(pivots) == len(basis) else None
 
 
 def _covering_words(code: Code, size: int, rng: np.random.Generator) -> Array | None:
@@ -98,17 +101,16 @@ def evened(entries: Array, space: Space, rng: np.random.Generator, first_row: in
     """Move classes from each column's largest side to its smallest, until the sides are even.
 
     The rows that have changed least so far move first, so that no pair loses much distance.
+    Symbols outside the alphabet all go.
     """
     entries, changes = entries.copy(), rng.random(len(entries))
-    symbols = np.arange(space.alphabet) if space.kind == "q-ary" else np.array([-1, 1])
-    for column, sizes in zip(
-        entries.T, side_sizes(entries, space.kind, space.alphabet), strict=True
-    ):
+    q, width = space.alphabet, max(space.alphabet, int(entries.max()) + 1)
+    symbols = np.arange(width) if space.kind == "q-ary" else np.array([-1, 1])
+    for column, surplus in zip(entries.T, side_sizes(entries, space.kind, width), strict=True):
         # The larger shares go to the sides that already hold the most.
-        share, larger = divmod(sizes.sum(), len(sizes))
-        surplus = (
-            sizes - share - (np.argsort(np.argsort(-sizes, kind="stable"), kind="stable") < larger)
-        )
+        share, larger = divmod(surplus.sum(), q)
+        surplus[np.argsort(-surplus[:q], kind="stable")[:larger]] -= 1
+        surplus[:q] -= share
         leaving = [np.empty(0, dtype=np.intp)]
         for side in np.flatnonzero(surplus > 0):
             rows = first_row + np.flatnonzero(column[first_row:] == symbols[side])

@@ -15,7 +15,7 @@ from codebooks._generators.assembly.plan import binary_planner
 from codebooks._types import Array
 from codebooks.search._catalogue import family as catalogue
 from codebooks.search._constructions.binary import LINEAR_FAMILIES
-from codebooks.search._linear import live_search
+from codebooks.search._engines import linear as live_search
 from codebooks.search._run import Run
 
 _STRIDE = 4

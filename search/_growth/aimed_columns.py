@@ -15,7 +15,7 @@ import numpy as np
 from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.space import Space
 from codebooks._distance.columns import problem_key, transposed
-from codebooks._distance.packed import Packed
+from codebooks._distance.packed import Packed, separates
 from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._types import Array
@@ -69,9 +69,7 @@ def _aim(entries: Array, book: Codebook, similarity: Any, space: Space, run: Run
         seen.add(key_of(symbols, room))
         entries[:, index] = column = as_entries(symbols, room)
         for rows in row_blocks(k, k, keep_going):
-            ours = column[rows, None]
-            is_apart = ours * column < 0 if space.support else ours != column
-            needs[rows] *= np.where(is_apart, _LEFT, 1)
+            needs[rows] *= np.where(separates(column[rows, None], column, space.kind), _LEFT, 1)
 
 
 def _weights(needs: Array, words: Packed, nearest: int, keep_going: KeepGoing) -> Array:

@@ -1,5 +1,7 @@
 """Keep a codebook's weight in `extend`."""
 
+import math
+
 import numpy as np
 
 from codebooks._codebook.codebook import Codebook
@@ -11,13 +13,15 @@ from codebooks._types import Array
 from codebooks.search._constructions import power_sums
 from codebooks.search._constructions.choosing import pool_size
 from codebooks.search._constructions.weight_codes import catalogued_words
-from codebooks.search._engines.packing import code, live_search
 from codebooks.search._engines.starts import mend_columns
 from codebooks.search._growth.new_rows import new_rows
 from codebooks.search._request import Request
-from codebooks.search._run import MILLISECOND, Run
+from codebooks.search._run import Run
+from codebooks.search._selection.annealing import Annealing
+from codebooks.search._selection.graph import IndependentSet
 
-_SEARCH_WORK = 200 * MILLISECOND
+# Spare words are sought among so many, unless those are a tiny share of all the words.
+_CANDIDATES, _MOST_WORDS = 2**20, 2**26
 
 
 def starts(book: Codebook, run: Run) -> list[Array]:
@@ -62,19 +66,31 @@ def _filled(bits: Array, count: int, run: Run) -> Array:
 
 def _spare_words(bits: Array, distance: int, wanted: int, run: Run) -> Array:
     """Find words so far from the rows and each other, first in the codes that `design` cuts."""
-    shape, rng = code.Shape(bits.shape[1], distance, int(bits[0].sum())), run.budget.rng
+    shape, rng = (bits.shape[1], distance, int(bits[0].sum())), run.budget.rng
     found = [_far_from(catalogued_words(*shape), bits, distance)]
     if len(found[-1]) < wanted and distance <= power_sums.LARGEST_DISTANCE:
         words = power_sums.words(*shape, wanted, 2 * pool_size(len(bits) + wanted), run)
         found.append(_far_from(words, bits, distance))
-    if max(map(len, found)) < wanted and live_search.fits(shape):
-        masks = bits @ (1 << np.arange(shape.length))
-        # Even with no effort, the search packs words greedily.
-        for work in run.chunks("seeking spare words", run.budget.work(200) or 1, _SEARCH_WORK):
-            found.append(code.unpacked(code.completion(shape, masks, work, rng), shape.length))
-            if len(found[-1]) >= wanted:
-                break
+    is_affordable = math.comb(shape[0], shape[2]) <= _MOST_WORDS and run.budget.has_time()
+    if max(map(len, found)) < wanted and is_affordable:
+        found.append(_packed_words(bits, distance, wanted, run))
     return rng.permutation(max(found, key=len))
+
+
+def _packed_words(bits: Array, distance: int, wanted: int, run: Run) -> Array:
+    """Choose as `select` does, among the words that are far enough from the rows."""
+    length, rng = bits.shape[1], run.budget.rng
+    subsets = power_sums.random_subsets(length, int(bits[0].sum()), _CANDIDATES, rng)
+    words = _far_from(power_sums.as_bits(subsets, length), bits, distance)
+    if len(words) < 2:
+        return words
+    graph = IndependentSet(Packed.of(words, "binary"), words, distance, rng)
+    annealing = Annealing(
+        graph, wanted, run.budget.work(200), lambda _, done: run.report("seeking spare words", done)
+    )
+    annealing.start_from([(np.lexsort(words.T), 0)])
+    annealing.improve()
+    return np.asarray(words[annealing.best])
 
 
 def _far_from(words: Array, bits: Array, distance: int) -> Array:

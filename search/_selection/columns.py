@@ -10,11 +10,11 @@ from itertools import islice
 import numpy as np
 
 from codebooks._bounds.rows import Bound, row_bound
-from codebooks._distance.packed import Packed
+from codebooks._distance.packed import Packed, separates
 from codebooks._distance.pairs import PairScan, scan
 from codebooks._runtime.jit import random_state
-from codebooks._types import Array, Kind
-from codebooks.search._linear.selection import SLOTS_PER_STEP, select
+from codebooks._types import Array
+from codebooks.search._engines.cover import SLOTS_PER_STEP, select
 from codebooks.search._selection import proofs
 from codebooks.search._selection.selection import Selection
 
@@ -55,7 +55,9 @@ def farthest_columns(selection: Selection, candidates: Array, count: int) -> Non
     total = max(budget.work(_MILLISECONDS), int(budget.effort * _LEAST_ROUNDS * measuring))
     while spent < total and selection.has_gap and selection.report("tabu search", spent / total):
         watched = _nearest_pairs(packed, pairs, _MOST_TERMS // len(candidates), rng)
-        by_pair = _separations(entries, watched, pool.kind).view(np.uint8)
+        by_pair = separates(entries[watched[:, 0]], entries[watched[:, 1]], pool.kind).view(
+            np.uint8
+        )
         step_work = (
             min(count, SLOTS_PER_STEP) * (len(watched) + 400) * (len(candidates) + 200) // 160
         )
@@ -66,11 +68,9 @@ def farthest_columns(selection: Selection, candidates: Array, count: int) -> Non
         stride = 2 * stride if best[0] >= goal else max(1, stride // 2)
         spent += measuring + _WORK_OF_A_ROUND // (1 if deficit else 8)
     if n_pairs * len(candidates) <= _MOST_PROVED_TERMS:
-        every_pair = np.column_stack(np.triu_indices(pool.n_classes, 1))
-        separates = _separations(entries, every_pair, pool.kind)
-        proofs.raise_distance(
-            selection, candidates, partial(proofs.columns_apart, separates, count)
-        )
+        first, second = np.triu_indices(pool.n_classes, 1)
+        by_pair = separates(entries[first], entries[second], pool.kind)
+        proofs.raise_distance(selection, candidates, partial(proofs.columns_apart, by_pair, count))
 
 
 def _nearest_pairs(packed: Packed, pairs: PairScan, most: int, rng: np.random.Generator) -> Array:
@@ -85,9 +85,3 @@ def _nearest_pairs(packed: Packed, pairs: PairScan, most: int, rng: np.random.Ge
     sampled = np.column_stack([rows[near // len(packed)], near % len(packed)])
     closest = list(islice(pairs.pairs_at(pairs.minimum), _CLOSEST))
     return np.unique(np.sort(np.vstack([sampled, closest])), axis=0)
-
-
-def _separations(entries: Array, pairs: Array, kind: Kind) -> Array:
-    """Mark, for each pair of rows, the columns that separate it."""
-    first, second = entries[pairs[:, 0]], entries[pairs[:, 1]]
-    return np.asarray(first * second < 0 if kind == "ternary" else first != second)

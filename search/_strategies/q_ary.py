@@ -9,6 +9,7 @@ from codebooks._generators.algebra.fields import prime_power
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._generators.families import q_ary
 from codebooks._generators.families.q_ary import SymbolPlan
+from codebooks.search._constructions.even_words import evened
 from codebooks.search._constructions.q_ary import exact_plan, field_plans
 from codebooks.search._engines import tabu
 from codebooks.search._engines.starts import random_start
@@ -65,7 +66,7 @@ def _evened_starts(run: Run, exact: Candidate) -> Iterator[Candidate]:
         plan = field_plans(order, k, run.length)[-1]
         codes.append((q_ary.plan_words(plan, k, rng), str(plan)))
     for words, step in codes:
-        yield run.mended(q_ary.evened(words, q, rng), (f"{step}; evened",))
+        yield run.mended(evened(words, run.space, rng), (f"{step}; evened",))
 
 
 def _search(run: Run, starts: list[Candidate]) -> None:

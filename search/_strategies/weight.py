@@ -1,15 +1,11 @@
 """Codebooks whose rows share one weight: cut them from a larger code, then search."""
 
-from functools import partial
-
 import numpy as np
 
 from codebooks._types import Array
 from codebooks.search._constructions.choosing import pool_size, spread_choice
 from codebooks.search._constructions.weight_codes import candidates, is_beyond_records
 from codebooks.search._engines import tabu
-from codebooks.search._engines.packing import live_search
-from codebooks.search._engines.packing.code import Shape, unpacked
 from codebooks.search._engines.starts import mend_columns
 from codebooks.search._run import MILLISECOND, Candidate, Run, Strategy
 from codebooks.search._strategies import stages
@@ -38,22 +34,6 @@ def _construct(run: Run) -> None:
                 _cut_from(words, code.name, code.distance, run)
             if run.trial_goal and run.meets(run.goal):
                 return
-
-
-def _search_orbits(run: Run) -> None:
-    k, n, weight, stage = run.space.n_classes, run.length, run.light_weight, "searching orbits"
-    while (before := run.row_distance) < run.goal:
-        shape = Shape(n, max(4, before + 2), weight)
-        # With fewer classes than columns, moving single bits does as well.
-        if k < n or is_beyond_records(run, shape.distance) or not live_search.fits(shape):
-            return
-        work, report = run.budget.work(500), partial(run.report, stage)
-        code = live_search.search(shape, k, work, run.budget.rng, report)
-        if len(code) >= k:
-            name = f"{len(code)} words of weight {weight} from an orbit search"
-            _cut_from(unpacked(code.words, n), name, shape.distance, run)
-        if run.row_distance == before:
-            return
 
 
 def _search_rows(run: Run) -> None:
@@ -119,7 +99,6 @@ STRATEGY = Strategy(
     serves=lambda request: request.space.weight is not None,
     rows=[
         _construct,
-        _search_orbits,
         _search_rows,
         _solve_for_block_designs,
         stages.meet_column_floor,

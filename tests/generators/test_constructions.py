@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import codebooks as cb
+from codebooks._codebook.space import Space
 from codebooks._distance.transform import span
 from codebooks._generators import random_codes
 from codebooks._generators.algebra import cyclic, linear
@@ -18,9 +19,9 @@ from codebooks._generators.families import (
     field_codes,
     hadamard,
     kerdock,
-    q_ary,
     single_error,
 )
+from codebooks.search._constructions.even_words import evened
 
 RNG = np.random.default_rng(0)
 
@@ -140,7 +141,7 @@ def test_field_codes_keep_their_promise(order, dimension):
 
 def test_evening_changes_no_more_than_it_must():
     entries = np.repeat(np.arange(4, dtype=np.int16), [6, 3, 2, 1])[:, None]
-    column = q_ary.evened(entries, 3, RNG)[:, 0]
+    column = evened(entries, Space(len(entries), 3), RNG)[:, 0]
     assert np.bincount(column).tolist() == [4, 4, 4]
     assert np.count_nonzero(column != entries[:, 0]) == 3
 

@@ -31,16 +31,16 @@ def test_no_polynomial_that_a_design_needs_comes_from_galois():
     # galois compiles a parallel loop, and OpenMP then kills a forked child that runs another.
     run_python("""
 import sys, numpy as np
-from codebooks._generators.algebra import cyclic, fields
+from codebooks._generators.algebra import fields
 from codebooks._generators.families import bch, field_codes
-from codebooks.search._linear.groups import LONG_CODES
+from codebooks.search._engines.linear import _random_shift
 rng = np.random.default_rng(0)
 for order in filter(fields.prime_power, range(3, 257)):
     for block in field_codes.blocks(order, 3, 2 * order + 60):
         block.build(rng)
 for block in {block.length.bit_length(): block for block in bch.blocks(2**13, 2**13)}.values():
     block.build(rng)
-for length in range(1, LONG_CODES.longest_shift + 1):
-    cyclic.constacyclic_factors(2, length, 1, LONG_CODES.root_degree)
+for dimension in 20 * [*range(10, 15)]:
+    _random_shift(dimension, 1000, rng)
 assert "galois" not in sys.modules
 """)

@@ -8,9 +8,9 @@ import pytest
 from typer.testing import CliRunner
 
 from codebooks.search._catalogue import store
-from codebooks.search._engines.packing.code import Shape
 from hunt import files
 from hunt.__main__ import app
+from hunt.constant_weight.code import Shape
 
 
 def most_shared(masks):

@@ -8,13 +8,14 @@ import pytest
 from typer.testing import CliRunner
 
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.algebra.projective import ProjectiveSpace, projective_space
+from codebooks._generators.algebra.projective import ProjectiveSpace
 from codebooks.search._catalogue import store
 from hunt import files
 from hunt.__main__ import app, search
 from hunt.aims import Aims
 from hunt.distances import undominated
 from hunt.linear import derivations, orbit_search, rules
+from hunt.linear.spaces import projective_space
 from hunt.linear.table import LinearTable
 from hunt.nonlinear import cliques, word_lists
 from hunt.nonlinear.symmetric_cosets import (

@@ -5,8 +5,7 @@ import re
 from dataclasses import replace
 from string import ascii_uppercase
 
-import numpy as np
-
+from codebooks._codebook.letters import from_letters
 from codebooks._formats.labels import CORNERS, labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions, option
 from codebooks._formats.reading import Reading, check_shape
@@ -158,10 +157,7 @@ def _read_entries(
     reading = Reading(matrix, entries_from="words" if layout.are_words else "entries")
     reading.lines, reading.columns = [line.number for line in table.rows], places
     if has_letters:
-        letters = "".join(map(chr, np.flatnonzero(np.bincount(matrix.ravel()))))
-        # DNA has four letters, whichever of them a file uses.
-        reading.symbols = next(abc for abc in ("ACGT", "ACGU", letters) if {*letters} <= {*abc})
-        reading.matrix = np.searchsorted(list(map(ord, reading.symbols)), matrix)
+        reading.matrix, reading.symbols = from_letters(matrix)
     return reading, names
 
 

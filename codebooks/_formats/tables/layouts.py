@@ -81,7 +81,8 @@ def _could_be_lanes(layout: Layout, table: Table) -> bool:
 def _is_spare(layout: Layout, code: Layout, table: Table) -> bool:
     """Whether a layout can only be flags beside the `code`, a copy of it, or a probe's letters."""
     ours, theirs = code.columns[0], layout.columns[0]
-    rows = list(zip(*(column.cells for column in (code if layout.are_words else layout).columns)))
+    block = code if layout.are_words else layout
+    rows = list(zip(*(column.cells for column in block.columns), strict=True))
     if not layout.are_words:
         may_be_cut = " " in ours.cells[0] and not table.header  # as in a,0 1 1,0
         are_flags = len(layout.columns) < 3 and len(set(rows)) < len(rows)
@@ -155,6 +156,11 @@ def _choice(table: Table, layouts: list[Layout], doubt: str) -> FileFormatError:
         )
     if len(words) > 1 and len({column.sort_of_word == "letters" for column in words}) == 1:
         layouts = [Layout(words, are_words=True), *layouts]
+    if not words and layouts[1:]:  # a heading may have set aside a learner among the others
+        first, last = layouts[0].columns[0], layouts[-1].columns[-1]
+        between = [column for column in table.columns if first.at <= column.at <= last.at]
+        is_new = all(c.has_numbers for c in between) and Layout(between) not in layouts
+        layouts = [Layout(between)] * is_new + layouts
     choices = list(map(advice, (layouts + others)[:9]))
     if not any(layout.are_words or layout.columns[1:] for layout in layouts):
         choices.append(f"{option(column='NAME')} for words of other capital letters")

@@ -49,14 +49,16 @@ class Rows:
         self.have_labels = not all(column.has_numbers or column.words for column in self.columns)
         places = dialect.places(dialect.cells(examples[len(examples) // 2].text))
         ends = {column.at + 1 for column in self.code}
-        self._sorts = {place.sort for place in places if place.end in ends}
+        places = {place: size for place, size in places.items() if place.end in ends} or places
+        self._sorts = {place.sort for place in places}
         self._largest = max(places.items(), key=lambda item: item[1])
 
     def include(self, line: Line) -> bool:
         """Whether a line is a row, or holds enough of a codeword to be a damaged one."""
         cells, is_note = self.dialect.cells(line.text), self.is_note(line)
         # Spaces cut a sentence into cells, and a year among them is no codeword.
-        is_prose = is_note and self.dialect.separator == " " and '"' not in line.text
+        is_prose = self.dialect.separator == " " and bool(_SENTENCE.match(line.text))
+        is_prose &= '"' not in line.text
         for place, size in self.dialect.places(cells).items():
             is_in_place = (place, size) == self._largest and not is_prose
             is_moved = place.sort in ("numbers", "bases") or not is_note

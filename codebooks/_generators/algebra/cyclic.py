@@ -1,9 +1,8 @@
-"""Cyclic and constacyclic codes over GF(q), from the factors of x^n - a.
+"""Cyclic codes over GF(q), from the factors of x^n - 1.
 
 A polynomial is a tuple of coefficients, the constant first.
 """
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TypeAlias
@@ -82,19 +81,6 @@ def minimal_polynomial(period: int, exponent: int, order: int = 2) -> Polynomial
         if small.degree == 1 or (images[small.powers[small.degree]] == top).all():
             break
     return tuple((terms[:, None] == images).all(axis=2).argmax(axis=1).tolist())
-
-
-@lru_cache(maxsize=4096)
-def constacyclic_factors(order: int, length: int, twist: int, most_degree: int) -> list[Polynomial]:
-    """Factor x^length - a, where a has the order `twist`, unless its roots need a larger field."""
-    period = length * twist
-    if math.gcd(period, order) > 1:
-        return []
-    cosets = cyclotomic_cosets(period, order)
-    if max(map(len, cosets)) > most_degree:
-        return []
-    leaders = [coset[0] for coset in cosets if (coset[0] - 1) % twist == 0]
-    return [minimal_polynomial(period, leader, order) for leader in leaders]
 
 
 def multiply(polynomials: Iterable[Polynomial], order: int = 2) -> Polynomial:

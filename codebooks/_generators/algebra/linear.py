@@ -7,7 +7,6 @@ import numpy as np
 
 from codebooks._distance.transform import walsh_hadamard
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.algebra.matrices import product
 from codebooks._types import Array
 
 
@@ -72,7 +71,9 @@ def reed_solomon(dimension: int, order: int) -> Array:
 
 def extended(rows: Array, order: int = 2) -> Array:
     """Add the sum of the columns, which raises an odd binary distance."""
-    return np.hstack([rows, product(field(order), rows, np.ones((rows.shape[1], 1), np.uint8))])
+    digits = field(order).digits[rows].sum(axis=1) % field(order).prime
+    sums = digits @ field(order).prime ** np.arange(field(order).degree)
+    return np.column_stack([rows, sums.astype(np.uint8)])
 
 
 def subcode(rows: Array, check: Array, order: int = 2) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.cyclic import cyclic_code, cyclotomic_cosets
-from codebooks._generators.algebra.projective import Incidence, PointWalk, projective_space
+from codebooks._generators.algebra.projective import Incidence, PointWalk, ProjectiveSpace
 from codebooks._generators.assembly.block import Block
 from codebooks._types import Array
 
@@ -91,7 +91,7 @@ def grown_blocks(order: int, start: Array, length: int) -> Iterator[Block]:
     steps = min(min(length, n_points) - start.shape[1], _MAX_STEPS, _WORK // n_points)
     if steps <= 0 or n_points > _MAX_POINTS:
         return
-    space, rng = projective_space(order, len(start)), np.random.default_rng(0)
+    space, rng = ProjectiveSpace(order, len(start)), np.random.default_rng(0)
     candidates = rng.choice(n_points, min(n_points, _CANDIDATES), replace=False)
     walk = PointWalk(space, space.points(start.T), 3, rng, Incidence(space, candidates))
 

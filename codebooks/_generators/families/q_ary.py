@@ -145,19 +145,3 @@ def checksum_words(n_classes: int, alphabet: int, length: int) -> Array:
     digits[:, 1:] += digits[:, :1]
     words = np.column_stack([digits, digits.sum(axis=1, dtype=np.int16)])[:, :length] % alphabet
     return np.pad(words, ((0, 0), (0, length - words.shape[1])))
-
-
-def evened(entries: Array, alphabet: int, rng: np.random.Generator) -> Array:
-    """Change as few entries as it takes to give each column `alphabet` near-equal groups."""
-    k, result = len(entries), entries.copy()
-    sizes = np.bincount(np.arange(k) % alphabet, minlength=alphabet)
-    for column in result.T:
-        counts = np.bincount(column, minlength=alphabet)
-        by_size = np.argsort(rng.random(len(counts)) - counts, kind="stable")
-        groups = [rng.permutation(np.flatnonzero(column == symbol)) for symbol in by_size]
-        kept = np.zeros(k, dtype=bool)
-        for symbol, size in enumerate(sizes):
-            column[groups[symbol][:size]], kept[groups[symbol][:size]] = symbol, True
-        missing = sizes - np.bincount(column[kept], minlength=alphabet)
-        column[~kept] = rng.permutation(np.repeat(np.arange(alphabet), missing))
-    return result

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from codebooks._codebook.codebook import Codebook
+from codebooks._codebook.space import mean_distance
+from codebooks._distance.packed import separates
 from codebooks._reports.diagnosis.report import ConfusedPair, Diagnosis, HardClass
 from codebooks._types import Array
 
@@ -27,14 +29,13 @@ def measure_classes(book: Codebook, rows: Array, decoded: Array) -> dict[str, An
     labels, pairs = book.classes, []
     for index in np.lexsort((-shares, -errors))[:_LISTED]:
         first, second = (low[index], high[index]) if is_upward[index] else (high[index], low[index])
-        a, b = book.matrix[first], book.matrix[second]
-        distance = np.count_nonzero(a * b < 0 if book.kind == "ternary" else a != b)
+        distance = separates(book.matrix[first], book.matrix[second], book.kind).sum()
         figures = int(errors[index]), float(shares[index]), int(distance)
         pairs.append(ConfusedPair(labels[first], labels[second], *figures))
     return {
         "confused_pairs": pairs,
         "n_confused_pairs": len(keys),
-        "mean_distance": _mean_distance(book),
+        "mean_distance": mean_distance(book.matrix, book.kind),
         "hard_classes": _hard_classes(book, rows, decoded),
     }
 
@@ -63,17 +64,6 @@ def _hard_classes(book: Codebook, rows: Array, decoded: Array) -> list[HardClass
         for row in found
         if _is_surprising(errors[row], sizes[row], usual, int(n_seen))
     ][:_LISTED]
-
-
-def _mean_distance(book: Codebook) -> float:
-    """Return the mean row distance over all pairs of classes."""
-    if book.kind == "q-ary":
-        sizes = (np.bincount(column) for column in book.matrix.T)
-        separated = sum(book.n_classes**2 - int(size @ size) for size in sizes) // 2
-    else:
-        plus, minus = (np.count_nonzero(book.matrix == sign, axis=0) for sign in (1, -1))
-        separated = int(plus @ minus)
-    return separated / math.comb(book.n_classes, 2)
 
 
 def _is_surprising(errors: int, trials: int, rate: float, n_tried: int) -> bool:

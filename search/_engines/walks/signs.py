@@ -45,7 +45,6 @@ class SignWalk:
         blocks = np.unique(firsts, return_inverse=True)[1]
         n_free = int(variable[is_fixed].min())
         self.tables = _tables(signs, variable, n_free, blocks, self._pairs, rng)
-        self.n_variables = n_free
         vectors = len(self.tables.changes) // LANES
         self._step_work = int(1.3 * (vectors + n_free + 3 * len(firsts) + 100))
         self.setup_work = 700_000 + 20 * labels.size + 230 * vectors

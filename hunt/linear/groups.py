@@ -13,10 +13,11 @@ import numpy as np
 from codebooks._distance.transform import span
 from codebooks._generators.algebra import cyclic
 from codebooks._generators.algebra.fields import Field
-from codebooks._generators.algebra.matrices import echelon_form, matrix_power, product
 from codebooks._generators.algebra.projective import ProjectiveSpace
 from codebooks._runtime.jit import kernel
 from codebooks._types import Array
+from hunt.linear.factors import constacyclic_factors
+from hunt.linear.matrices import echelon_form, matrix_power, product
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ def _random_shift(
         if not least_order <= length * repeats <= style.longest_shift:
             continue
         root_degree = max(space.dimension, style.root_degree)
-        factors = cyclic.constacyclic_factors(q, length, twist, root_degree)
+        factors = constacyclic_factors(q, length, twist, root_degree)
         moduli, room, fixed = [], space.dimension, 0
         while fitting := [factor for factor in factors if len(factor) - 1 <= room]:
             degrees = np.array([len(factor) - 1 for factor in fitting])
@@ -198,7 +199,7 @@ def _shear(
     arithmetic, m, shift = space.field, space.dimension, _block_diagonal(blocks)
     split = sum(map(len, blocks[: rng.integers(1, len(blocks))]))
     coprime = period // math.gcd(period, arithmetic.prime**period)
-    small = [f for f in cyclic.constacyclic_factors(space.order, coprime, 1, period) if len(f) <= 7]
+    small = [f for f in constacyclic_factors(space.order, coprime, 1, period) if len(f) <= 7]
     inverse, total = matrix_power(arithmetic, shift, period - 1), np.eye(m, dtype=np.uint8)
     conjugate = np.zeros_like(total)
     conjugate[split:, :split] = rng.integers(space.order, size=(m - split, split))

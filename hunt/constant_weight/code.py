@@ -12,10 +12,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from codebooks._generators.algebra.permutations import Group
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
-from codebooks.search._engines.packing import kernels
+from hunt.constant_weight import kernels
+from hunt.groups.permutations import Group
 
 MAX_LENGTH = 62
 _MAX_CELL_USES = 1_000_000

@@ -10,11 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace, projective_space
+from codebooks._generators.algebra.projective import Incidence, ProjectiveSpace
 from codebooks._runtime.jit import random_state
 from codebooks._types import Array
-from codebooks.search._linear.groups import LONG_CODES, Style, orbits_of, random_group
-from codebooks.search._linear.selection import select
+from codebooks.search._engines.cover import select
+from hunt.linear.groups import LONG_CODES, Style, orbits_of, random_group
+from hunt.linear.spaces import projective_space
 
 
 def sampled_orbits(maps: Array, longest: int, most: int, rng: np.random.Generator) -> list[Array]:

@@ -1,14 +1,10 @@
 """Matrix arithmetic over a small field."""
 
-import inspect
-
 import numpy as np
 
 from codebooks._generators.algebra.fields import Field
 from codebooks._runtime.jit import kernel
 from codebooks._types import Array
-
-_MOST_INTERPRETED = 2048
 
 
 @kernel
@@ -35,15 +31,11 @@ def _reduce(matrix: Array, sums: Array, products: Array, negatives: Array, inver
     return rank
 
 
-def echelon_form(arithmetic: Field, matrix: Array, *, is_rare: bool = False) -> Array:
-    """Return the non-zero rows of the reduced echelon form.
-
-    A small matrix in a call that `is_rare` is not worth the wait for the compiler.
-    """
-    reduce = inspect.unwrap(_reduce) if is_rare and matrix.size <= _MOST_INTERPRETED else _reduce
+def echelon_form(arithmetic: Field, matrix: Array) -> Array:
+    """Return the non-zero rows of the reduced echelon form."""
     reduced = np.array(matrix, dtype=np.uint8, order="C")
     tables = arithmetic.sums, arithmetic.products, arithmetic.negatives, arithmetic.inverses
-    return reduced[: reduce(reduced, *tables)]
+    return reduced[: _reduce(reduced, *tables)]
 
 
 def product(arithmetic: Field, left: Array, right: Array) -> Array:

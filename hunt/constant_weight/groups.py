@@ -10,13 +10,13 @@ from collections.abc import Callable
 import numpy as np
 
 from codebooks._generators.algebra.fields import field, prime_power
-from codebooks._generators.algebra.permutations import (
+from codebooks._types import Array
+from hunt.groups.permutations import (
     Group,
     permutation,
     random_power,
     side_by_side,
 )
-from codebooks._types import Array
 
 Generators = list[bytes]
 

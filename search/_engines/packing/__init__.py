@@ -1,1 +1,0 @@
-"""Constant-weight codes with a symmetry group, and the search for a large one."""

@@ -1,1 +1,0 @@
-"""Orbit search for linear codes, over any small field."""
