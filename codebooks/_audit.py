@@ -48,7 +48,7 @@ def audit(
     # An optimal codebook has nothing to gain, so it need not wait for the catalogues to load.
     if report.kind != "binary" or report.is_optimal or report.is_optimal_for_weight:
         return report
-    from codebooks.search._constructions.known_distance import known_distance
+    from codebooks.search._constructions.binary import known_distance
 
     known = known_distance(report.n_classes, report.length, report.weight)
     return replace(report, design_distance=known)

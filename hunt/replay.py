@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from codebooks._generators.algebra.code import Code
-from codebooks.search._catalogue.cuts import cut
-from codebooks.search._catalogue.store import Entry, Origin
+from codebooks.search._catalogue.store import Entry, Origin, cut
 from hunt.binary.lifts import lift
 from hunt.binary.permuted_codes import permuted_code
 from hunt.binary.tower_search import tower_search

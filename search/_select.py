@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codebooks._checks.frames import index_labels
+from codebooks._checks.entries import index_labels
 from codebooks._checks.labels import listed, row_numbers
 from codebooks._checks.validation import check_count, resolve_classes
 from codebooks._codebook.codebook import Codebook, as_codebook

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 
-from codebooks._bounds import delsarte, linear_program
+from codebooks._bounds import delsarte
 from codebooks._bounds.rows import Bound, plotkin, tightest
 from codebooks._types import Kind
 
@@ -107,5 +107,5 @@ def _program_excludes(n_classes: int, length: int, distance: int, row_squares: i
     # Summed over all ordered pairs of columns, the second polynomial gives the rows' squares.
     rows[2] = [length**2 * value - row_squares for value in rows[2]]
     table = [row for degree, row in rows.items() if degree % 2 == 0 and row[0] > 0]
-    most = linear_program.most_words(table)
+    most = delsarte.largest_size(table)
     return most is not None and most < length

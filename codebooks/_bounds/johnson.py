@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from functools import lru_cache
 
-from codebooks._bounds import linear_program
+from codebooks._bounds import delsarte
 
 MAX_PROGRAM_LENGTH = 512
 MAX_PROGRAM_WEIGHT = 64
@@ -78,7 +78,7 @@ def most_words(length: int, distance: int, weight: int) -> int | None:
         row = [_hahn(length, weight, degree, half) for half in halves]
         common = math.lcm(*(value.denominator for value in row))
         table.append([int(value * common) for value in row])
-    return linear_program.most_words(table)
+    return delsarte.largest_size(table)
 
 
 def fewest_ones(n_rows: int, n_columns: int) -> int | None:

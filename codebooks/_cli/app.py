@@ -10,8 +10,7 @@ import typer
 
 import codebooks as cb
 from codebooks._cli import EXIT_INTERRUPTED, design, examine, flags, make
-from codebooks._cli.console import EXIT_MISTAKE, note, prepare_streams
-from codebooks._cli.messages import explain, show_warning
+from codebooks._cli.console import EXIT_MISTAKE, explain, note, prepare_streams, show_warning
 
 app = typer.Typer(
     add_completion=False,

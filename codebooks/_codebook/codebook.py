@@ -7,8 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from codebooks._checks.entries import normalise, symbols_of
-from codebooks._checks.frames import check_same_order, index_labels, is_frame
+from codebooks._checks.entries import (
+    check_same_order,
+    index_labels,
+    is_frame,
+    normalise,
+    symbols_of,
+)
 from codebooks._checks.labels import label_array, row_numbers
 from codebooks._checks.validation import resolve_classes
 from codebooks._codebook.letters import letters_of

@@ -10,6 +10,7 @@ from codebooks._bounds.columns import farthest_columns
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._distance.packed import Packed
 from codebooks._distance.pairs import scan
+from codebooks._runtime.jit import kernel
 from codebooks._runtime.progress import Progress, ProgressCallback
 from codebooks._types import Array, Kind
 
@@ -82,9 +83,7 @@ def _least_partition_distance(columns: Array, progress: ProgressCallback | None)
     columns = np.array([np.unique(column, return_inverse=True)[1] for column in columns], np.int32)
     symbols = int(columns.max()) + 1
     if symbols > MAX_NARROW_ALPHABET:
-        from codebooks._distance.wide_columns import most_agreement
-
-        return int(n_classes - most_agreement(columns.astype(np.uint16), symbols, progress))
+        return int(n_classes - _most_agreement(columns.astype(np.uint16), symbols, progress))
     cells = symbols * symbols
     batch = max(1, 2**20 // max(cells, n_classes))
     agreed = 0
@@ -114,3 +113,46 @@ def _best_matching(table: Array) -> int:
 @cache
 def _renamings(symbols: int) -> Array:
     return np.array(list(permutations(range(symbols))))
+
+
+@kernel
+def _ceiling(members: Array, ends: Array, other: Array, counts: Array) -> int:
+    """Sum, over one column's groups, the most members that share a symbol of `other`."""
+    total = start = 0
+    for end in ends:
+        most = 0
+        for place in range(start, end):
+            counts[other[members[place]]] += 1
+        for place in range(start, end):
+            most = max(most, counts[other[members[place]]])
+            counts[other[members[place]]] = 0
+        total, start = total + most, end
+    return total
+
+
+def _agreement(first: Array, second: Array, symbols: int) -> int:
+    """Count the rows on which two columns agree under the best renaming."""
+    from scipy import sparse
+    from scipy.sparse import csgraph
+
+    table = sparse.csr_array((np.ones(len(first)), (first, second)), (symbols, symbols))
+    # The solver matches every symbol, so each gets a spare partner worth one less than any cell.
+    table.data += 1
+    padded = sparse.hstack([table, sparse.eye_array(symbols)], format="csr")
+    matching = csgraph.min_weight_full_bipartite_matching(padded, maximize=True)
+    return int(padded[matching].sum()) - symbols
+
+
+def _most_agreement(columns: Array, symbols: int, progress: ProgressCallback | None) -> int:
+    """Return the most rows on which two columns agree, where their tables are sparse."""
+    counts, agreed = np.zeros(symbols, dtype=np.int32), 0
+    for index, column in enumerate(columns[:-1]):
+        members = np.argsort(column, kind="stable").astype(np.uint32)
+        ends, others = np.cumsum(np.bincount(column)), columns[index + 1 :]
+        ceilings = np.array([_ceiling(members, ends, other, counts) for other in others])
+        for other in np.argsort(-ceilings):
+            if ceilings[other] > agreed:
+                agreed = max(agreed, _agreement(column, others[other], symbols))
+        if progress is not None:
+            progress(Progress("comparing columns", 1 - (len(others) - 1) ** 2 / len(columns) ** 2))
+    return agreed

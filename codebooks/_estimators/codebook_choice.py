@@ -5,14 +5,17 @@ import inspect
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from joblib import effective_n_jobs
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
+from codebooks._checks.numbers import as_numbers
 from codebooks._checks.validation import check_count, check_labels
 from codebooks._codebook.codebook import Codebook, as_codebook
 from codebooks._codebook.matching import matched
 from codebooks._codebook.space import Space
-from codebooks._estimators.inputs.features import numeric_features
-from codebooks._estimators.inputs.samples import LEFT_OUT, positions
+from codebooks._estimators.inputs.samples import LEFT_OUT, count, is_pairwise, positions, take
 from codebooks._estimators.training import Training
 from codebooks._learning.class_means import ClassMeans, class_means
 from codebooks._types import Array, Labels
@@ -21,6 +24,8 @@ from codebooks.search._constructions.binary import usual_length
 from codebooks.search._driver import solve
 from codebooks.search._request import Likeness, Request
 from codebooks.search._run import Budget
+
+_LANDMARKS = 256
 
 
 def means_to_follow(model: Any, training: Training) -> ClassMeans | None:
@@ -114,3 +119,22 @@ def _generated(generator: Any, labels: Labels, length: int | None, **offered: An
         advice = "set length" if length is None else "leave length as None"
         raise TypeError(f"cannot call {call}: {error}; {advice}") from None
     return generator(*arguments, **options)
+
+
+def numeric_features(base: Any, X: Any, y: Array, seed: int) -> Any:
+    """Return a finite table, dense or sparse, with a row for each sample; or None."""
+    if is_pairwise(base):
+        # Kernel values or distances to some of the samples serve as features.
+        X = take(X, None, np.random.default_rng(seed).permutation(count(X))[:_LANDMARKS])
+    features = as_numbers(X)
+    if features is None and isinstance(base, Pipeline) and len(base) > 1:
+        features = as_numbers(clone(base[:-1]).fit_transform(X, y))
+    if features is None and hasattr(X, "select_dtypes"):
+        features = as_numbers(_one_hot(X))
+    return features
+
+
+def _one_hot(frame: Any) -> Any:
+    import pandas  # type: ignore[import-untyped, import-not-found, unused-ignore]
+
+    return pandas.get_dummies(frame.select_dtypes(["number", "bool", "category"])).astype(float)

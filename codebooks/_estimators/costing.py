@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from codebooks._checks.validation import check_count
+from codebooks._estimators.inputs.fit_params import is_routing, route
 from codebooks._estimators.inputs.samples import LEFT_OUT, class_labels, count
-from codebooks._estimators.inputs.weights import is_routing, route
 from codebooks._estimators.learners import Response
 from codebooks._estimators.reduction import Reduction, check_choice, fresh_seed, seed_of
 from codebooks._estimators.trainer import Problem

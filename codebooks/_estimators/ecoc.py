@@ -14,8 +14,8 @@ from codebooks._estimators.inputs.class_weights import (
     with_class_weights,
     without_class_weights,
 )
+from codebooks._estimators.inputs.fit_params import is_splitter, route, route_groups
 from codebooks._estimators.inputs.samples import class_labels, class_rows
-from codebooks._estimators.inputs.weights import is_splitter, route, route_groups
 from codebooks._estimators.learners import best_response
 from codebooks._estimators.reduction import check_choice, seed_of
 from codebooks._estimators.trained_code import TrainedCode

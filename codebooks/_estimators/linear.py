@@ -1,4 +1,4 @@
-"""Linear learners as one matrix: to score them at once, and to export them."""
+"""Linear learners as one matrix: to train them at once, to score them at once, and to export."""
 
 import copy
 import pickle
@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import validate_data
 
-from codebooks._learning.affine import affine_form
+from codebooks._estimators.inputs.samples import take
 from codebooks._learning.base import Decoder
 from codebooks._types import Array
 
@@ -103,3 +103,42 @@ def _are_equal(fitted: list[list[Any]]) -> bool:
         return all(pickle.dumps(other) == first for other in fitted[1:])
     except (pickle.PicklingError, AttributeError, TypeError):
         return False
+
+
+def solves_directly(base: Any, X: Any) -> bool:
+    """Whether the base factorises X, which is the same work whatever its targets."""
+    is_ridge = type(base) is RidgeClassifier and not base.positive
+    return is_ridge and base.solver in ("auto", "cholesky", "svd") and not sparse.issparse(X)
+
+
+def fit_ridges(base: Any, X: Any, signs: Array, weights: Array | None) -> list[Any]:
+    """Return the copies of the base that each column of `signs` would have trained."""
+    joint = Ridge(base.alpha, fit_intercept=base.fit_intercept, solver=base.solver)
+    joint.fit(X, signs, weights)
+    # One sample on both sides gives a copy its other fitted attributes, at no cost.
+    template = RidgeClassifier().fit(take(X, np.zeros(2, int)), [0, 1])
+    template.set_params(**base.get_params())
+    template.solver_ = joint.solver_
+    learners = [copy.copy(template) for _ in signs.T]
+    intercepts = np.broadcast_to(joint.intercept_, len(learners))
+    for learner, row, bias in zip(learners, np.atleast_2d(joint.coef_), intercepts, strict=True):
+        learner.coef_ = np.array(row).reshape(template.coef_.shape)
+        learner.intercept_ = np.array([bias])
+    return learners
+
+
+def affine_form(decoder: Decoder) -> tuple[Array, Array] | None:
+    """Return slopes and offsets such that the logits are ``margins @ slopes + offsets``; or None.
+
+    A learned decoder has this form, and so have a few of the losses.
+    """
+    length = decoder.codebook.length
+    offsets = decoder.logits(np.zeros((1, length)), scale="margin")[0]
+    slopes = decoder.logits(np.eye(length), scale="margin") - offsets
+    # Every other decoder bends somewhere between these sizes of score.
+    margins = (
+        np.random.default_rng(0).normal(size=(32, length)) * np.geomspace(0.1, 100, 32)[:, None]
+    )
+    misfit = decoder.logits(margins, scale="margin") - (margins @ slopes + offsets)
+    scale = np.abs(margins) @ (np.abs(slopes) + np.abs(offsets))
+    return (slopes, offsets) if (np.abs(misfit) <= 1e-9 * scale).all() else None

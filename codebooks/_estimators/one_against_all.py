@@ -9,9 +9,8 @@ from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
 from codebooks._estimators.costing import Costing
+from codebooks._estimators.inputs.fit_params import route, take_params, weight_parameter
 from codebooks._estimators.inputs.samples import batches, count, is_pairwise, take
-from codebooks._estimators.inputs.validation_sets import take_params
-from codebooks._estimators.inputs.weights import route, weight_parameter
 from codebooks._estimators.label_sets import LabelSets, label_set_scorer, read_label_sets
 from codebooks._estimators.learners import Response, best_response
 from codebooks._estimators.reduction import Reduction, check_choice, fresh_seed, seed_of

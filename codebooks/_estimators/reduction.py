@@ -11,6 +11,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from codebooks._checks.validation import check_count
+from codebooks._estimators.inputs.fit_params import relabelled
 from codebooks._estimators.inputs.samples import (
     as_samples,
     class_labels,
@@ -18,7 +19,6 @@ from codebooks._estimators.inputs.samples import (
     is_pairwise,
     positions,
 )
-from codebooks._estimators.inputs.validation_sets import relabelled
 from codebooks._estimators.learners import Column, Learners
 from codebooks._estimators.trainer import Trainer
 from codebooks._types import Array

@@ -10,9 +10,8 @@ import numpy as np
 from sklearn.base import clone, is_regressor
 from sklearn.utils.parallel import Parallel, delayed
 
+from codebooks._estimators.inputs.fit_params import relabelled, take_params, weight_parameter
 from codebooks._estimators.inputs.samples import LEFT_OUT, is_pairwise, take
-from codebooks._estimators.inputs.validation_sets import relabelled, take_params
-from codebooks._estimators.inputs.weights import weight_parameter
 from codebooks._estimators.learners import Column, Learners
 from codebooks._types import Array
 

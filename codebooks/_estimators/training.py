@@ -12,11 +12,10 @@ from sklearn.model_selection import check_cv
 from codebooks._codebook.codebook import Codebook
 from codebooks._estimators.inputs.samples import LEFT_OUT, take
 from codebooks._estimators.learners import Column, Learners, best_response
-from codebooks._estimators.ridge import fit_ridges, solves_directly
+from codebooks._estimators.linear import fit_ridges, solves_directly
 from codebooks._estimators.trainer import Problem, Trainer
-from codebooks._learning.choice import USUAL_SHARE, distance_share
-from codebooks._learning.folds import Folds
-from codebooks._learning.held_out import Trial, with_repeats
+from codebooks._learning.held_out import Folds, Trial, with_repeats
+from codebooks._learning.maker import USUAL_SHARE, distance_share
 from codebooks._learning.samples import Samples, as_counts
 from codebooks._types import Array
 

@@ -13,7 +13,7 @@ from codebooks._formats.labels import label_from_json, label_to_json
 from codebooks._formats.options import FileFormatError, parsing
 from codebooks._learning.decoder import LearnedDecoder
 from codebooks._learning.samples import Link, feature_count
-from codebooks._learning.spread import Spread
+from codebooks._learning.whitening import Spread
 from codebooks._runtime.atomic import write_atomically
 from codebooks._types import Array
 

@@ -12,8 +12,7 @@ from codebooks._distance.pairs import least_distance
 from codebooks._generators.algebra.column_walk import ColumnWalk
 from codebooks._generators.algebra.hadamard_matrices import constructions
 from codebooks._generators.assembly.assemble import assemble
-from codebooks._generators.assembly.block import Block, Family
-from codebooks._generators.assembly.plan import binary_planner
+from codebooks._generators.assembly.plan import Block, Family, binary_planner
 from codebooks._generators.families import bch as bch_family, hadamard as hadamard_family
 from codebooks._types import Classes
 

@@ -23,8 +23,8 @@ from codebooks._learning.samples import (
     read,
     weighted,
 )
-from codebooks._learning.spread import Spread, spread_of
 from codebooks._learning.validation import Fold, fit_logits
+from codebooks._learning.whitening import Spread, spread_of
 from codebooks._types import Array
 
 # The features' covariance is a square matrix of this side, and is diagonalised.

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from codebooks._learning.regression import frame_of, regress
 from codebooks._learning.samples import Samples
-from codebooks._learning.softmax_regression import frame_of, regress
-from codebooks._learning.spread import Spread
+from codebooks._learning.whitening import Spread
 from codebooks._types import Array
 
 _STAND_INS = 20_000

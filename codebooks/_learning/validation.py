@@ -17,10 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codebooks._learning.calibration import best_factors, enough_of
+from codebooks._learning.regression import best_factors, enough_of, frame_of, regress
 from codebooks._learning.samples import Samples
-from codebooks._learning.softmax_regression import frame_of, regress
-from codebooks._learning.spread import whitened_means
+from codebooks._learning.whitening import whitened_means
 from codebooks._types import Array
 
 # In units of the median class's weight. Each starts from the fit before, until one does no better.

@@ -7,8 +7,7 @@ import numpy as np
 from codebooks._distance.transform import walsh_hadamard
 from codebooks._generators.algebra.fields import field
 from codebooks._types import Array
-from codebooks.search._catalogue.cuts import cut, kerdock_like
-from codebooks.search._catalogue.store import Entry
+from codebooks.search._catalogue.store import Entry, cut, kerdock_like
 from hunt.nonlinear.linear_cuts import dependent_columns
 from hunt.origins import origin_of
 

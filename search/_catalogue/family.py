@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from codebooks._generators.assembly.block import Block, fitted
+from codebooks._generators.assembly.plan import Block, fitted
 from codebooks.search._catalogue.store import Entry, shipped
 
 

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from codebooks._generators.algebra.code import Code
+from codebooks._generators.families import kerdock
 from codebooks._types import Array
-from codebooks.search._catalogue.cuts import cut
 
 FOLDER = Path(__file__).parent / "codes"
 ALPHABETS = (2, 3, 4, 5, 7, 8, 9)
@@ -132,3 +132,17 @@ def shipped(name: int | str) -> list[Entry]:
 def of_one_weight() -> dict[tuple[int, int, int], Entry]:
     """Return the constant-weight codes by length, distance and weight."""
     return {(e.length, e.distance, e.weight): e for e in shipped(CONSTANT_WEIGHT)}
+
+
+def kerdock_like(length: int, size: int) -> Code:
+    block = next(b for b in kerdock.blocks(size, length) if (b.length, b.size) == (length, size))
+    words = block.build(np.random.default_rng(0)).words(np.arange(size))
+    return Code.of_words(words, block.distance)
+
+
+def cut(length: int, size: int, radius: int, columns: list[int], centre: int) -> Code:
+    """Cut the parent of this length and size."""
+    parent = kerdock_like(length, size)
+    patterns = parent.leaders[:, columns] @ (1 << np.arange(len(columns)))
+    kept = parent.leaders[np.bitwise_count(patterns ^ centre) <= radius]
+    return Code.of_words(np.delete(kept, columns, axis=1), parent.distance - 2 * radius)

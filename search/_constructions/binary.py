@@ -4,8 +4,7 @@ from functools import lru_cache
 
 from codebooks._bounds.rows import distinct_columns
 from codebooks._codebook.space import Space
-from codebooks._generators.assembly.block import Block, Family
-from codebooks._generators.assembly.plan import Planner, binary_planner
+from codebooks._generators.assembly.plan import Block, Family, Planner, binary_planner
 from codebooks._generators.families import (
     bch,
     concatenated,
@@ -16,7 +15,7 @@ from codebooks._generators.families import (
     unbiased,
 )
 from codebooks.search._catalogue import family as catalogue
-from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH
+from codebooks.search._catalogue.store import MAX_DIMENSION, MAX_LENGTH, of_one_weight
 
 FAMILIES: list[Family] = [
     hadamard.blocks,
@@ -55,3 +54,21 @@ def usual_length(space: Space) -> int:
     nearby = range(usual - usual // 10, min(space.most_columns, usual + usual // 10) + 1)
     k = space.n_classes
     return max(nearby, key=lambda n: min(planned_distance(k, n), distinct_columns(k, n)) / n)
+
+
+def known_distance(n_classes: int, length: int, weight: int | None) -> int | None:
+    """Read it from the catalogues and the plans, where those settle it."""
+    space = Space(n_classes, weight=weight)
+    if not space.allows(length):
+        return None
+    if weight is not None:
+        # With fewer classes than columns, the chosen words may leave columns equal.
+        shapes = [
+            (length, d, min(weight, length - weight)) for d in (8, 6, 4) if n_classes >= length
+        ]
+        entries = (of_one_weight().get(shape) for shape in shapes)
+        return next((e.distance for e in entries if e and e.size >= n_classes), None)
+    # Where different columns are scarce, a plan repeats some and loses distance in the repair.
+    if not is_catalogued(n_classes, length) or length > space.most_columns // 8:
+        return None
+    return min(planner(n_classes, length).distance(length), space.row_bound(length).value)

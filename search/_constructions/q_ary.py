@@ -5,10 +5,10 @@ at every greater one, and no plan claims more than it keeps.
 """
 
 from codebooks._bounds.rows import shortest_length
-from codebooks._generators.assembly.block import Block
-from codebooks._generators.assembly.plan import puncturing_reach
-from codebooks._generators.families import field_codes, q_ary
-from codebooks._generators.families.q_ary import SymbolPlan
+from codebooks._generators.assembly import symbols
+from codebooks._generators.assembly.plan import Block, puncturing_reach
+from codebooks._generators.assembly.symbols import SymbolPlan
+from codebooks._generators.families import field_codes
 from codebooks._types import Array
 from codebooks.search._catalogue import family as catalogue, store
 
@@ -38,18 +38,18 @@ def _best_start(order: int, dimension: int) -> Array:
 def field_plans(order: int, n_classes: int, length: int) -> list[SymbolPlan]:
     """Plan with linear codes, whose groups are the most even, and then with any if that gains."""
     blocks, longest = _field_blocks(order, n_classes, length), max(length, order)
-    linear = q_ary.sound_plan((block for block in blocks if block.is_linear), length, longest)
-    best = q_ary.sound_plan(blocks, length, longest)
+    linear = symbols.sound_plan((block for block in blocks if block.is_linear), length, longest)
+    best = symbols.sound_plan(blocks, length, longest)
     return [linear, best] if best.distance > linear.distance else [linear]
 
 
 def exact_plan(alphabet: int, n_classes: int, length: int) -> SymbolPlan:
     """Plan a code whose symbols all fit the alphabet, though it may leave some unused."""
-    below, *above = q_ary.nearest_fields(alphabet)
+    below, *above = symbols.nearest_fields(alphabet)
     blocks = _field_blocks(below, n_classes, length)
-    blocks += q_ary.checksum_blocks(n_classes, alphabet)
+    blocks += symbols.checksum_blocks(n_classes, alphabet)
     for order in above:
         for spare in (1, order):
             larger = _field_blocks(order, spare * n_classes, min(length, _SIEVED_LENGTH))
-            blocks += q_ary.sieved(larger, alphabet, n_classes)
-    return q_ary.sound_plan(blocks, length, max(length, *above, below))
+            blocks += symbols.sieved(larger, alphabet, n_classes)
+    return symbols.sound_plan(blocks, length, max(length, *above, below))

@@ -12,8 +12,7 @@ import numpy as np
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.assembly.arrange import Arrangement
 from codebooks._generators.assembly.assemble import arrangement, can_arrange
-from codebooks._generators.assembly.block import Block
-from codebooks._generators.assembly.plan import Plan
+from codebooks._generators.assembly.plan import Block, Plan
 from codebooks._runtime.blas import single_threaded_blas
 from codebooks.search._constructions.binary import planner
 from codebooks.search._run import Run

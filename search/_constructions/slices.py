@@ -11,8 +11,7 @@ import numpy as np
 
 from codebooks._distance.transform import span
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.assembly.block import Block
-from codebooks._generators.assembly.plan import Plan
+from codebooks._generators.assembly.plan import Block, Plan
 from codebooks._types import Array
 from codebooks.search._run import Run
 

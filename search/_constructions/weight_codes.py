@@ -16,9 +16,8 @@ from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._codebook.space import Space
 from codebooks._distance import pairs
 from codebooks._distance.packed import Packed
-from codebooks._generators.assembly.block import Block
-from codebooks._generators.assembly.plan import Plan
-from codebooks._generators.families.q_ary import plan_words
+from codebooks._generators.assembly.plan import Block, Plan
+from codebooks._generators.assembly.symbols import plan_words
 from codebooks._types import Array
 from codebooks.search._catalogue.store import of_one_weight
 from codebooks.search._constructions import binary, power_sums, slices

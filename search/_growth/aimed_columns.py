@@ -19,9 +19,8 @@ from codebooks._distance.packed import Packed, separates
 from codebooks._distance.pairs import least_distance
 from codebooks._generators.assembly.fresh_columns import make_trainable
 from codebooks._types import Array
-from codebooks.search._likeness.blocks import KeepGoing, OutOfTimeError, row_blocks
 from codebooks.search._likeness.symbols import LEFT_OUT, as_entries, key_of, unseen_variant
-from codebooks.search._likeness.tables import read_similarity
+from codebooks.search._likeness.tables import KeepGoing, OutOfTimeError, read_similarity, row_blocks
 from codebooks.search._run import Run
 
 # A column that separates a pair leaves this share of the pair's need.

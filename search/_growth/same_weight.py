@@ -17,8 +17,7 @@ from codebooks.search._engines.starts import mend_columns
 from codebooks.search._growth.new_rows import new_rows
 from codebooks.search._request import Request
 from codebooks.search._run import Run
-from codebooks.search._selection.annealing import Annealing
-from codebooks.search._selection.graph import IndependentSet
+from codebooks.search._selection.independent_sets import Annealing, IndependentSet
 
 # Spare words are sought among so many, unless those are a tiny share of all the words.
 _CANDIDATES, _MOST_WORDS = 2**20, 2**26

@@ -8,7 +8,7 @@ import numpy as np
 
 from codebooks._codebook.space import Space
 from codebooks._types import Array
-from codebooks.search._likeness.blocks import KeepGoing, row_blocks
+from codebooks.search._likeness.tables import KeepGoing, row_blocks
 
 _ROTATIONS, _LLOYD_STEPS = 30, 5
 _SAMPLED = 4096

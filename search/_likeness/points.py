@@ -13,8 +13,7 @@ from codebooks._learning.axes import (
     without_empty_columns,
 )
 from codebooks._types import Array, Labels
-from codebooks.search._likeness.blocks import KeepGoing, row_blocks
-from codebooks.search._likeness.tables import read_embedding, read_similarity
+from codebooks.search._likeness.tables import KeepGoing, read_embedding, read_similarity, row_blocks
 from codebooks.search._request import Likeness
 
 

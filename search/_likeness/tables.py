@@ -1,16 +1,37 @@
-"""Check the tables of numbers that describe the classes, and match their rows by label."""
+"""Check the tables that describe the classes, match their rows by label, and walk through them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from codebooks._checks.labels import listed
 from codebooks._checks.validation import check_labels
 from codebooks._types import Array, Labels
-from codebooks.search._likeness.blocks import KeepGoing, always, row_blocks
+
+# It is told the share of the work that is done, and says whether there is time for more.
+KeepGoing: TypeAlias = Callable[[float], bool]
+
+_ENTRIES_PER_BLOCK = 2**21
 
 MAX_COMPARED = 2**14
+
+
+class OutOfTimeError(Exception):
+    """The time ran out in the middle of a table."""
+
+
+def always(fraction: float) -> bool:
+    return True
+
+
+def row_blocks(n_rows: int, width: int, keep_going: KeepGoing) -> Iterator[slice]:
+    """Yield slices of the rows. A small table is a single block, which is never cut short."""
+    step = max(1, _ENTRIES_PER_BLOCK // width)
+    for start in range(0, n_rows, step):
+        if step < n_rows and not keep_going(start / n_rows):
+            raise OutOfTimeError
+        yield slice(start, min(start + step, n_rows))
 
 
 def labels_in(given: Any, n_classes: int) -> Labels | None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from codebooks._bounds.rows import shortest_length
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
-from codebooks._generators.families.q_ary import plan_words
+from codebooks._generators.assembly.symbols import plan_words
 from codebooks._runtime.jit import kernel, random_below, random_state
 from codebooks._types import Array
 from codebooks.search._constructions import binary, q_ary

@@ -8,13 +8,12 @@ from itertools import islice
 import numpy as np
 
 from codebooks._bounds.rows import Bound
+from codebooks._distance.columns import columns_are_trainable
 from codebooks._distance.packed import Packed
 from codebooks._types import Array
 from codebooks.search._run import MILLISECOND
 from codebooks.search._selection import proofs
-from codebooks.search._selection.annealing import Annealing
-from codebooks.search._selection.closest_pairs import thin_closest_pairs
-from codebooks.search._selection.graph import IndependentSet
+from codebooks.search._selection.independent_sets import Annealing, IndependentSet
 from codebooks.search._selection.known_codes import equivalent_codes
 from codebooks.search._selection.selection import Selection
 
@@ -24,6 +23,12 @@ _WORK_PER_PAIR = 2000
 _SORTED_COLUMNS = 32
 # Annealing seldom doubles a set.
 _HOPELESS = 0.5
+
+_THINNING_MILLISECONDS = 300
+_MOST_WORDS = 2**24
+_MOST_CANDIDATES = 2**13
+_STEPS_PER_ROW = 20
+_UPHILL_SHARE = 0.02
 
 
 class RowSearch:
@@ -136,3 +141,40 @@ class RowSearch:
         work = min(_MILLISECONDS * MILLISECOND, _WORK_PER_PAIR * len(self.rows) ** 2)
         graph = IndependentSet(self._packed, self._entries, distance, self._rng)
         return Annealing(graph, enough, int(min(2**62, effort * work)), report)
+
+
+def thin_closest_pairs(entries: Array, chosen: Array, selection: Selection) -> Array:
+    """Exchange chosen rows for others that have no more neighbours at the row distance."""
+    kind, distance, rng = selection.pool.kind, selection.row_distance, selection.budget.rng
+    count, width = len(chosen), Packed.of(entries[:2], kind).words.size // 2
+    room = min(_MOST_CANDIDATES, _MOST_WORDS // (count * width)) - count
+    if room <= 0 or not selection.budget.work(_THINNING_MILLISECONDS):
+        return chosen
+    others = rng.permutation(np.delete(np.arange(len(entries)), chosen))[:room]
+    rows = np.append(chosen, others)
+    candidates, slots = Packed.of(entries[rows], kind), np.arange(count)
+    # A neighbour that is too near costs more than any number at the distance.
+    prices = np.zeros(entries.shape[1] + 1, dtype=np.int32)
+    prices[:distance], prices[distance] = 2 * count, 1
+    costs = np.array([prices[candidates.distances_from(slot)] for slot in range(count)])
+    loads = costs.sum(axis=0)
+
+    def rank() -> tuple[bool, int]:
+        return columns_are_trainable(entries[rows[slots]], kind), -int(loads[slots].sum())
+
+    best, best_rank = slots.copy(), rank()
+    step_work = 30_000 + 10 * width * len(rows) + 5_000 * entries.shape[1]
+    most = int(selection.budget.effort * _STEPS_PER_ROW * len(rows)) * step_work
+    work = min(selection.budget.work(_THINNING_MILLISECONDS), most)
+    for piece in selection.chunks("thinning the closest pairs", work):
+        for place in rng.integers(count, size=1 + piece // step_work):
+            without = loads - costs[place] + rng.random(len(rows))
+            held, without[slots[place]] = int(without[slots[place]]), np.inf
+            entering = int(without.argmin())
+            if without[entering] < held + 1 + (rng.random() < _UPHILL_SHARE):
+                entered = prices[candidates.distances_from(entering)]
+                loads += entered - costs[place]
+                slots[place], costs[place] = entering, entered
+                if (True, -loads[slots].sum()) > best_rank and (new_rank := rank()) > best_rank:
+                    best, best_rank = slots.copy(), new_rank
+    return np.asarray(rows[best])

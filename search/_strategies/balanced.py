@@ -10,9 +10,8 @@ import numpy as np
 
 from codebooks._codebook.space import Space
 from codebooks._generators.assembly.assemble import assemble
-from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.fresh_columns import draw_column
-from codebooks._generators.assembly.plan import Plan, Planner, puncturing_reach
+from codebooks._generators.assembly.plan import Block, Plan, Planner, puncturing_reach
 from codebooks._types import Array
 from codebooks.search._constructions import binary
 from codebooks.search._constructions.choosing import (

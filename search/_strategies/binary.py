@@ -3,8 +3,7 @@
 from functools import partial
 
 from codebooks._generators.assembly.assemble import assemble
-from codebooks._generators.assembly.block import Block
-from codebooks._generators.assembly.plan import Plan
+from codebooks._generators.assembly.plan import Block, Plan
 from codebooks.search._constructions import near_repeats
 from codebooks.search._constructions.binary import is_catalogued, planner
 from codebooks.search._constructions.race import count_entrants, race_plans

@@ -16,8 +16,7 @@ from codebooks.search._constructions.even_words import evened
 from codebooks.search._engines import tabu
 from codebooks.search._engines.starts import sparse_columns
 from codebooks.search._growth import same_weight
-from codebooks.search._growth.new_rows import new_rows
-from codebooks.search._growth.sparse_rows import with_opposed_rows
+from codebooks.search._growth.new_rows import new_rows, with_opposed_rows
 from codebooks.search._run import Run, Strategy
 from codebooks.search._strategies import stages, weight
 

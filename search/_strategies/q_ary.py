@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from codebooks._generators.algebra.fields import prime_power
+from codebooks._generators.assembly import symbols
 from codebooks._generators.assembly.fresh_columns import make_trainable
-from codebooks._generators.families import q_ary
-from codebooks._generators.families.q_ary import SymbolPlan
+from codebooks._generators.assembly.symbols import SymbolPlan
 from codebooks.search._constructions.even_words import evened
 from codebooks.search._constructions.q_ary import exact_plan, field_plans
 from codebooks.search._engines import tabu
@@ -46,7 +46,7 @@ def _construct_and_search(run: Run) -> None:
 
 
 def _of_plan(run: Run, plan: SymbolPlan) -> Candidate:
-    words = q_ary.plan_words(plan, run.space.n_classes, run.budget.rng)
+    words = symbols.plan_words(plan, run.space.n_classes, run.budget.rng)
     # Padding is constant, so replacing it costs no distance. With very few classes, the words
     # that were drawn can leave other columns alike.
     lost = make_trainable(words, run.space, run.budget.rng) - max(0, -plan.surplus)
@@ -62,9 +62,9 @@ def _evened_starts(run: Run, exact: Candidate) -> Iterator[Candidate]:
     """Even out the groups of the construction, and of a code over the next larger field."""
     k, q, rng = run.space.n_classes, run.space.alphabet, run.budget.rng
     codes = [(exact.entries, exact.steps[0])]
-    for order in q_ary.nearest_fields(q)[1:]:
+    for order in symbols.nearest_fields(q)[1:]:
         plan = field_plans(order, k, run.length)[-1]
-        codes.append((q_ary.plan_words(plan, k, rng), str(plan)))
+        codes.append((symbols.plan_words(plan, k, rng), str(plan)))
     for words, step in codes:
         yield run.mended(evened(words, run.space, rng), (f"{step}; evened",))
 

@@ -15,13 +15,12 @@ from codebooks._runtime.blas import single_threaded_blas
 from codebooks._types import Array
 from codebooks.search._constructions.binary import planned_distance
 from codebooks.search._engines import tabu
-from codebooks.search._likeness.blocks import OutOfTimeError
+from codebooks.search._likeness.assignment import assigned_code, plain_code
 from codebooks.search._likeness.descent import descend
 from codebooks.search._likeness.floor import is_affordable, meet_floor
 from codebooks.search._likeness.hyperplanes import first_margins
-from codebooks.search._likeness.known_codes import assigned_code, plain_code
 from codebooks.search._likeness.points import class_points
-from codebooks.search._likeness.tables import labels_in
+from codebooks.search._likeness.tables import OutOfTimeError, labels_in
 from codebooks.search._request import Request
 from codebooks.search._run import Candidate, Run, Strategy
 

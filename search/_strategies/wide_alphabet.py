@@ -1,7 +1,7 @@
 """Alphabets too wide for any search: one construction is at or near the bound."""
 
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
-from codebooks._generators.families.q_ary import checksum_words
+from codebooks._generators.assembly.symbols import checksum_words
 from codebooks._generators.families.wide import reed_solomon_words
 from codebooks.search._run import Run, Strategy
 

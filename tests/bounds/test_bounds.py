@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linprog
 
 import codebooks as cb
-from codebooks._bounds import delsarte, linear_program
+from codebooks._bounds import delsarte
 from codebooks._bounds.rows import trainable_bound
 
 
@@ -119,9 +119,9 @@ def test_linear_program_is_as_tight_as_scipys(alphabet):
 
 def test_a_wrong_certificate_never_gives_a_false_bound():
     table, exact = solved_by_scipy(16, range(6, 17, 2), 2)
-    assert linear_program.certified_size(table, [1.0] + [0.0] * 15) is None
+    assert delsarte.certified_size(table, [1.0] + [0.0] * 15) is None
     weights = exact.x * np.random.default_rng(0).uniform(0.97, 1.03, (300, 16))
-    sizes = [linear_program.certified_size(table, w.tolist()) for w in weights]
+    sizes = [delsarte.certified_size(table, w.tolist()) for w in weights]
     proven = [size for size in sizes if size is not None]
     assert min(proven) >= 256  # the Nordstrom-Robinson code
 

@@ -19,7 +19,7 @@ from sklearn.preprocessing import scale
 from training_aids import HardOnly, Recorder, blobs
 
 import codebooks as cb
-from codebooks._estimators.inputs.weights import weight_parameter
+from codebooks._estimators.inputs.fit_params import weight_parameter
 
 X, y = blobs()
 NAMES = np.array(["eel", "ant", "dog", "cat", "bee"])

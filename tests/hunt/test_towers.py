@@ -8,9 +8,9 @@ import pytest
 
 import codebooks as cb
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.assembly.repeats import separate
 from codebooks._runtime.jit import random_state
 from codebooks.search._catalogue import store
+from codebooks.search._constructions.near_repeats import separate
 from hunt import files
 from hunt.__main__ import search
 from hunt.binary import (

@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss
 
 import codebooks as cb
 from codebooks._formats.decoder_file import load_decoder, save_decoder
-from codebooks._learning import softmax_regression
+from codebooks._learning import regression
 from codebooks._learning.decoder import learn_decoder
 from codebooks._learning.samples import Samples
 
@@ -72,13 +72,13 @@ def test_weights_that_sum_to_one_are_not_taken_for_one_sample():
 
 
 def test_the_regression_is_scikit_learns(monkeypatch):
-    monkeypatch.setattr(softmax_regression, "_STEPS", 500)
-    monkeypatch.setattr(softmax_regression, "_TOLERANCE", 1e-13)
-    monkeypatch.setattr(softmax_regression, "_INTERCEPT_PENALTY", 1e-9)
+    monkeypatch.setattr(regression, "_STEPS", 500)
+    monkeypatch.setattr(regression, "_TOLERANCE", 1e-13)
+    monkeypatch.setattr(regression, "_INTERCEPT_PENALTY", 1e-9)
     scores, y = weak_scores(cb.hadamard(8, 7), 20, noise=2)
     weights = np.random.default_rng(1).uniform(0.2, 5, len(y))
     points = np.column_stack([scores, np.ones(len(y))])
-    table = softmax_regression.regress(Samples(points, y, weights), np.zeros((8, 8)), penalty=4)
+    table = regression.regress(Samples(points, y, weights), np.zeros((8, 8)), penalty=4)
     peer = LogisticRegression(C=1 / 4, tol=1e-10, max_iter=1000).fit(scores, y, weights)
     ours = special.softmax(points @ table.T, axis=1)
     np.testing.assert_allclose(ours, peer.predict_proba(scores), atol=1e-4)
@@ -108,8 +108,8 @@ def test_drawn_rivals_lose_nothing_against_every_rival(noise, monkeypatch):
         return log_loss(y[1600:], decoder.probabilities(scores[1600:]))
 
     complete = loss()
-    monkeypatch.setattr(softmax_regression, "_RIVALS", 64)
-    monkeypatch.setattr(softmax_regression, "_BATCH", 32)
+    monkeypatch.setattr(regression, "_RIVALS", 64)
+    monkeypatch.setattr(regression, "_BATCH", 32)
     assert complete != loss() < 1.02 * complete
 
 

@@ -8,7 +8,7 @@ import pytest
 import codebooks as cb
 from codebooks._codebook.space import Space
 from codebooks.search._engines.cpsat import all_columns, orbits
-from codebooks.search._engines.cpsat.pool import Pool
+from codebooks.search._engines.cpsat.orbits import Pool
 from codebooks.search._engines.cpsat.symmetries import layouts
 from codebooks.search._engines.starts import random_start
 from codebooks.search._engines.walks import symbols

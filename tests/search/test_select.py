@@ -9,7 +9,7 @@ import pytest
 
 import codebooks as cb
 from codebooks._distance.packed import Packed
-from codebooks.search._selection import graph
+from codebooks.search._selection import independent_sets
 
 QUICK = {"effort": 0.05}
 
@@ -124,11 +124,11 @@ def test_columns_are_found_among_many_and_for_many_rows():
     ("kind", "shape", "distance"), [("binary", (3000, 70), 3), ("q-ary", (3000, 7), 2)]
 )
 def test_the_buckets_lose_no_neighbour_when_memory_is_short(kind, shape, distance, monkeypatch):
-    monkeypatch.setattr(graph, "_REMEMBERED", 50)
+    monkeypatch.setattr(independent_sets, "_REMEMBERED", 50)
     rng, entries = np.random.default_rng(0), random_pool(kind, shape, 0).matrix.copy()
     entries[1500:] = entries[rng.integers(1500, size=1500)]
     entries[np.arange(3000), rng.integers(shape[1], size=3000)] = 1
-    found = graph.IndependentSet(Packed.of(entries, kind), entries, distance, rng)
+    found = independent_sets.IndependentSet(Packed.of(entries, kind), entries, distance, rng)
     found.restart(np.arange(3000))
     found.advance(10**12, 3000)
     expected = [0]

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from codebooks._checks.labels import listed
 from codebooks._codebook.codebook import Codebook
-from codebooks._decoding.named_columns import learner_positions
+from codebooks._decoding.inputs import learner_positions
 from codebooks._formats.contents import File
 from codebooks._formats.inputs.likeness import REAL_NUMBERS, array_in, opened_numbers
 from codebooks._formats.labels import labels_from_cells

@@ -36,8 +36,10 @@ def read_block(
     # Unless some entry is written as +, a dash more likely means "none" than -1.
     has_signs = any(plain(cell) == "+" for column in table.columns for cell in {*column.cells})
     is_run = columns == list(range(columns[0], columns[-1] + 1))
-    run = slice(columns[0], columns[-1] + 1)
-    spell: Speller = lambda _, cells: cells[run] if is_run else [cells[at] for at in columns]
+
+    def spell(line: Line, cells: list[str]) -> list[str]:
+        return cells[columns[0] : columns[-1] + 1] if is_run else [cells[at] for at in columns]
+
     return _read(table, columns, label, spell, read or (number_in if has_signs else without_dash))
 
 

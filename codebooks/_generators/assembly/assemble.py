@@ -7,9 +7,8 @@ import numpy as np
 from codebooks._codebook.space import Space
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.assembly.arrange import Arrangement
-from codebooks._generators.assembly.block import Block
 from codebooks._generators.assembly.fresh_columns import make_trainable
-from codebooks._generators.assembly.plan import Plan
+from codebooks._generators.assembly.plan import Block, Plan
 from codebooks._runtime.blas import single_threaded_blas
 from codebooks._types import Array
 

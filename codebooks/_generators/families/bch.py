@@ -9,7 +9,7 @@ from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.cyclic import bch_chain, cyclic_code
-from codebooks._generators.assembly.block import Block
+from codebooks._generators.assembly.plan import Block
 
 _MAX_DEGREE = 13
 _MAX_DIMENSION = 256

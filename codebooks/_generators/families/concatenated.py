@@ -8,7 +8,7 @@ import numpy as np
 from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.assembly.block import Block
+from codebooks._generators.assembly.plan import Block
 from codebooks._types import Array
 
 

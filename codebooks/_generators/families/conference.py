@@ -8,7 +8,7 @@ import numpy as np
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.fields import prime_power
 from codebooks._generators.algebra.hadamard_matrices import jacobsthal
-from codebooks._generators.assembly.block import Block
+from codebooks._generators.assembly.plan import Block
 
 
 def blocks(n_classes: int, longest: int) -> Iterator[Block]:

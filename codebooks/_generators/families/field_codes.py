@@ -10,7 +10,7 @@ from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.cyclic import cyclic_code, cyclotomic_cosets
 from codebooks._generators.algebra.projective import Incidence, PointWalk, ProjectiveSpace
-from codebooks._generators.assembly.block import Block
+from codebooks._generators.assembly.plan import Block
 from codebooks._types import Array
 
 _MAX_FIELD = 2**12

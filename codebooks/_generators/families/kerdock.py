@@ -12,7 +12,7 @@ from codebooks._distance.transform import span
 from codebooks._generators.algebra import linear
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.fields import field
-from codebooks._generators.assembly.block import Block, fitted
+from codebooks._generators.assembly.plan import Block, fitted
 from codebooks._generators.families import hadamard, single_error
 from codebooks._types import Array
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.hadamard_matrices import constructions
-from codebooks._generators.assembly.block import Block, fitted
+from codebooks._generators.assembly.plan import Block, fitted
 
 
 def blocks(n_classes: int, longest: int) -> Iterable[Block]:

@@ -12,8 +12,8 @@ import numpy as np
 
 from codebooks._checks.validation import MAX_NARROW_ALPHABET
 from codebooks._generators.algebra.fields import prime_power
+from codebooks._generators.assembly.symbols import SymbolPlan, plan_words
 from codebooks._generators.classic import one_vs_one
-from codebooks._generators.families.q_ary import SymbolPlan, plan_words
 from codebooks._types import Array
 
 

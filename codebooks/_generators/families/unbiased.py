@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from codebooks._generators.algebra.code import Code
-from codebooks._generators.assembly.block import Block, fitted
+from codebooks._generators.assembly.plan import Block, fitted
 from codebooks._generators.families.kerdock import kerdock_code
 
 

@@ -4,6 +4,8 @@ One constraint then serves each orbit of pairs of classes. Such a model leaves o
 so its refusals prove nothing, and nothing here touches the run's bound.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from ortools.sat.python import cp_model
 
@@ -11,14 +13,68 @@ from codebooks._bounds.johnson import mean_overlap
 from codebooks._bounds.rows import plotkin
 from codebooks._generators.assembly.fresh_columns import draw_column, make_trainable
 from codebooks._types import Array
-from codebooks.search._engines.cpsat.pool import Pool
 from codebooks.search._engines.cpsat.solver import SOLVED, solve
 from codebooks.search._engines.cpsat.symmetries import Layout, Symmetry, layouts
 from codebooks.search._engines.starts import mend_columns
 from codebooks.search._run import Run
 
+_ORBITS_OF_A_SIZE = 200
+_MOST_TERMS = 30_000
+
 _STAGE = "CP-SAT, choosing orbits of columns"
 _SECONDS_PER_MODEL = 0.06
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Different orbits of columns, and what each adds to a codebook."""
+
+    leaders: Array  # (rows, count): a column of each orbit
+    sizes: Array
+    separations: Array  # (kinds of pair, count)
+    weights: Array  # (kinds of row, count)
+
+    @classmethod
+    def of(
+        cls, symmetry: Symmetry, length: int, weight: int | None, rng: np.random.Generator
+    ) -> "Pool":
+        """Keep the orbits that separate all pairs of rows most nearly alike."""
+        moves, (first, second) = symmetry.moves, symmetry.pairs
+        leaders, repeats = _different_orbits(symmetry, weight is not None, rng)
+        separations = np.zeros((len(first), len(repeats)), dtype=np.int16)
+        for move in moves:
+            separations += leaders[move[first]] != leaders[move[second]]
+        share = weight / length if weight else 0.5
+        ideal = 2 * share * (1 - share) * len(leaders) / (len(leaders) - 1)
+        order = ((separations / len(moves) - ideal) ** 2).sum(axis=0).argsort(kind="stable")
+        sizes, most = len(moves) // repeats, min(_ORBITS_OF_A_SIZE, _MOST_TERMS // len(first))
+        # Short orbits are the less even, but they alone fill odd lengths: each size has a quota.
+        by_size = [order[sizes[order] == size][: most + 2 * length // size] for size in set(sizes)]
+        kept = np.sort(np.concatenate([order[:0], *by_size]))
+        leaders, repeats = leaders[:, kept], repeats[kept]
+        weights = [leaders[moves[:, row]].sum(axis=0) for row in symmetry.anchors]
+        return cls(
+            leaders,
+            sizes[kept],
+            np.unique(separations[:, kept] // repeats, axis=0),
+            np.array(weights) // repeats,
+        )
+
+
+def _different_orbits(
+    symmetry: Symmetry, is_signed: bool, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return a column of each orbit, and how many of the moves leave its problem as it is."""
+    columns = symmetry.columns
+    # A column's hash is a sum of random integers, which its complement only negates.
+    marks = rng.integers(2**40, size=len(columns)).astype(float)
+    hashes = marks[symmetry.moves] @ (2.0 * columns - 1)
+    is_usable = columns.any(axis=0) & ~columns.all(axis=0)
+    if is_signed:  # the rows of an orbit that drops a column's complement would differ in weight
+        is_usable &= (hashes != -hashes[0]).all(axis=0)
+    usable, problems = np.flatnonzero(is_usable), np.abs(hashes)
+    kept = usable[np.unique(problems.max(axis=0)[usable], return_index=True)[1]]
+    return np.ascontiguousarray(columns[:, kept]), (problems == problems[0]).sum(axis=0)[kept]
 
 
 def search_orbits(run: Run, seconds: float, goal: int | None = None) -> None:

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from codebooks._types import Array
-from codebooks.search._engines.walks.groups import draw_symmetry
+from codebooks.search._engines.walks.groups import Symmetry, draw_symmetry
 from codebooks.search._engines.walks.signs import SignWalk
 from codebooks.search._run import MILLISECOND
 
-_KEPT_WALKS = 12
-_DRAW_WORK = MILLISECOND // 10
+_KEPT_WALKS = 40
+_EXP = 0.5
+_DRAW_WORK = MILLISECOND // 50
+_CHECK_WORK = MILLISECOND // 5
+_RESUMED = 1
+_AGAIN = 0.02
 _LEAST_TURN = MILLISECOND // 2
 
 
@@ -23,7 +27,7 @@ class _Restart:
     @property
     def priority(self) -> float:
         """The least is next: a low cost deserves more work, but not for ever."""
-        return (self.walk.cost + 1) * math.sqrt(self.spent)
+        return (self.walk.cost + 1) * self.spent**_EXP
 
 
 class Restarts:
@@ -32,8 +36,9 @@ class Restarts:
     def __init__(self, shape: tuple[int, int], least_side: int, rng: np.random.Generator) -> None:
         self._shape, self._least_side, self._rng = shape, least_side, rng
         self._restarts: list[_Restart] = []
+        self._is_possible: dict[Symmetry, bool] = {}
         self._goals = 0, 0
-        self._credit = 0  # the work spent on old walks, less that on new ones
+        self._credit = 0.0  # the work spent on old walks, less that on new ones
 
     @property
     def best(self) -> SignWalk:
@@ -53,6 +58,9 @@ class Restarts:
 
     def aim(self, row_goal: int, column_goal: int) -> None:
         self._goals = row_goal, column_goal
+        self._is_possible = {
+            s: False for s, is_possible in self._is_possible.items() if not is_possible
+        }
         for restart in self._restarts:
             restart.walk.aim(row_goal, column_goal)
             restart.spent = 0
@@ -63,7 +71,7 @@ class Restarts:
         while left > 0 and not self.is_done:
             is_new = self._credit >= 0 or not self._restarts
             spent = self._restart() if is_new else self._resume(left)
-            self._credit += -spent if is_new else spent
+            self._credit += -spent * _RESUMED if is_new else spent
             left -= spent
         return work - left
 
@@ -71,12 +79,17 @@ class Restarts:
         symmetry = draw_symmetry(*self._shape, self._goals[0], self._rng)
         if symmetry is None:
             return _DRAW_WORK
+        if symmetry in self._is_possible:
+            if not self._is_possible[symmetry] or self._rng.random() > _AGAIN:
+                return _DRAW_WORK
+        elif not self._is_possible.setdefault(symmetry, symmetry.is_possible):
+            return _CHECK_WORK
         walk = SignWalk(symmetry, self._shape, self._least_side, self._rng)
         walk.aim(*self._goals)
         spent = walk.advance(_LEAST_TURN)
-        self._restarts.sort(key=lambda restart: restart.priority)
+        self._restarts.sort(key=lambda restart: restart.walk.cost)
         self._restarts[_KEPT_WALKS:] = [_Restart(walk, spent)]
-        return _DRAW_WORK + walk.setup_work + spent
+        return _CHECK_WORK + walk.setup_work + spent
 
     def _resume(self, most: int) -> int:
         restart = min(self._restarts, key=lambda restart: restart.priority)

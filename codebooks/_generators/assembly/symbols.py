@@ -10,8 +10,7 @@ import numpy as np
 from codebooks._bounds.rows import shortest_length
 from codebooks._generators.algebra.code import Code
 from codebooks._generators.algebra.fields import prime_power
-from codebooks._generators.assembly.block import Block
-from codebooks._generators.assembly.plan import Plan, Planner
+from codebooks._generators.assembly.plan import Block, Plan, Planner
 from codebooks._types import Array
 
 _MAX_SIEVED = 2**18
