@@ -51,7 +51,8 @@ def solve(request: Request, budget: Budget) -> Codebook:
 
 
 def _efforts(request: Request, effort: float) -> list[float]:
-    """Work up to a large effort, or its first stage would use all the time that there is."""
+    """Split a large effort into rising shares, or its first stage would use all the time."""
     if request.likeness or effort < 10:  # a run cannot say which codebook follows better
         return [effort]
-    return [*(10.0**power for power in range(int(math.log10(effort)))), effort]
+    shares = [10.0**power for power in range(int(math.log10(effort)))]
+    return [*shares, effort - sum(shares)]

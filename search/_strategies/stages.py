@@ -65,8 +65,10 @@ def _cuts_for_the_columns(run: Run) -> list[Candidate]:
 
 
 def spread_columns(run: Run) -> None:
-    tabu.raise_columns(run, symmetric_work(run, 900), is_symmetric=True)
-    k, n, work = run.space.n_classes, run.length, run.budget.work(120)
+    k, n = run.space.n_classes, run.length
+    # Plans have poor columns in a long code, so a symmetry has the most to gain there.
+    tabu.raise_columns(run, symmetric_work(run, 1800 if k < n else 900), is_symmetric=True)
+    work = run.budget.work(120)
     if k * n * max(k, n) <= work // 4 and tabu.fits(run.space, n, with_columns=True):
         # Only a plain binary design has had a race of plans, so the others search longer.
         has_raced = run.space == Space(k) and run.request.base is None

@@ -19,9 +19,8 @@ _CYCLIC_SHARE = 0.7
 _MULTIPLIER_ORDERS = (2, 2, 3, 3, 4, 5, 6)
 _MOST_SHORT_ORBITS = 3
 _SPARE_LINE_SHARE = 0.35
-# With fewer orbits of entries there is seldom a solution. With more, a walk seldom finds it.
+# With far fewer orbits of entries there is seldom a solution. With more, a walk seldom finds it.
 _USUAL_VARIABLES, _SPREAD = 135, 0.4
-_POWER = 0.5
 
 
 class Orbit(NamedTuple):
@@ -182,5 +181,5 @@ def _partitions(sizes: tuple[int, ...], n_lines: int) -> tuple[list[tuple[int, .
             n_long, left = divmod(n_lines - sum(rest), longest)
             if n_long > 0 and not left:
                 partitions.append((longest,) * n_long + rest)
-                odds.append(math.prod(size / longest for size in rest) ** _POWER)
+                odds.append(math.sqrt(math.prod(size / longest for size in rest)))
     return partitions, list(accumulate(odds))

@@ -1,7 +1,7 @@
 """Many short tabu walks, each under a symmetry of its own, and more work for those that do well."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from codebooks.search._engines.walks.signs import SignWalk
 from codebooks.search._run import MILLISECOND
 
 _KEPT_WALKS = 40
-_EXP = 0.5
 _DRAW_WORK = MILLISECOND // 50
 _CHECK_WORK = MILLISECOND // 5
-_RESUMED = 1
-_AGAIN = 0.02
+# A symmetry that was tried is taken again this seldom, so that the rare ones get their turn.
+_REPEATED_SHARE = 0.02
 _LEAST_TURN = MILLISECOND // 2
 
 
@@ -27,7 +26,7 @@ class _Restart:
     @property
     def priority(self) -> float:
         """The least is next: a low cost deserves more work, but not for ever."""
-        return (self.walk.cost + 1) * self.spent**_EXP
+        return (self.walk.cost + 1) * math.sqrt(self.spent)
 
 
 class Restarts:
@@ -36,9 +35,10 @@ class Restarts:
     def __init__(self, shape: tuple[int, int], least_side: int, rng: np.random.Generator) -> None:
         self._shape, self._least_side, self._rng = shape, least_side, rng
         self._restarts: list[_Restart] = []
-        self._is_possible: dict[Symmetry, bool] = {}
+        self._tried: set[Symmetry] = set()  # for these goals
+        self._impossible: set[Symmetry] = set()
         self._goals = 0, 0
-        self._credit = 0.0  # the work spent on old walks, less that on new ones
+        self._credit = 0  # the work spent on old walks, less that on new ones
 
     @property
     def best(self) -> SignWalk:
@@ -58,9 +58,7 @@ class Restarts:
 
     def aim(self, row_goal: int, column_goal: int) -> None:
         self._goals = row_goal, column_goal
-        self._is_possible = {
-            s: False for s, is_possible in self._is_possible.items() if not is_possible
-        }
+        self._tried.clear()
         for restart in self._restarts:
             restart.walk.aim(row_goal, column_goal)
             restart.spent = 0
@@ -71,19 +69,19 @@ class Restarts:
         while left > 0 and not self.is_done:
             is_new = self._credit >= 0 or not self._restarts
             spent = self._restart() if is_new else self._resume(left)
-            self._credit += -spent * _RESUMED if is_new else spent
+            self._credit += -spent if is_new else spent
             left -= spent
         return work - left
 
     def _restart(self) -> int:
         symmetry = draw_symmetry(*self._shape, self._goals[0], self._rng)
-        if symmetry is None:
+        is_repeated = symmetry in self._tried and self._rng.random() > _REPEATED_SHARE
+        if symmetry is None or symmetry in self._impossible or is_repeated:
             return _DRAW_WORK
-        if symmetry in self._is_possible:
-            if not self._is_possible[symmetry] or self._rng.random() > _AGAIN:
-                return _DRAW_WORK
-        elif not self._is_possible.setdefault(symmetry, symmetry.is_possible):
+        if not symmetry.is_possible:
+            self._impossible.add(replace(symmetry))  # a copy, without the table that it now holds
             return _CHECK_WORK
+        self._tried.add(replace(symmetry))
         walk = SignWalk(symmetry, self._shape, self._least_side, self._rng)
         walk.aim(*self._goals)
         spent = walk.advance(_LEAST_TURN)
