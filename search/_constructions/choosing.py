@@ -3,11 +3,10 @@
 import numpy as np
 
 from codebooks._generators.assembly.arrange import Arrangement
+from codebooks._generators.assembly.assemble import can_arrange
 from codebooks._types import Array
 from codebooks.search._run import Run
 
-_MAX_ARRANGED_LENGTH = 1024
-MAX_ARRANGED_ENTRIES = 2**24
 _STEP_WORK = 25_000
 _BARRED = 2**20
 
@@ -17,14 +16,16 @@ def pool_size(count: int) -> int:
     return count + count // 2 + 512
 
 
-def spread_choice(pool: Array, count: int, work: int, run: Run) -> Array:
+def spread_choice(
+    pool: Array, count: int, work: int, run: Run, groups: Array | None = None
+) -> Array:
     """Choose rows whose columns are far from each other, and then from a constant one."""
     length, rng = pool.shape[1], run.budget.rng
-    if not work or length > _MAX_ARRANGED_LENGTH or pool.size > MAX_ARRANGED_ENTRIES:
+    if not work or not can_arrange(*pool.shape):
         return pool[:count]
     signs = 2 * pool.astype(np.int8) - 1
     goal = run.space.column_bound(length).value if run.space.weight else count // 2
-    arrangement = Arrangement(signs, count, np.array([[0, length, len(pool)]]), goal, rng)
+    arrangement = Arrangement(signs, count, np.array([[0, length, len(pool)]]), goal, rng, groups)
     for chunk in run.chunks("choosing codewords", work):
         if arrangement.improve(chunk):
             break

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from codebooks._codebook.space import Space
-from codebooks._generators.assembly.assemble import assemble
+from codebooks._generators.algebra.linear import column_numbers
+from codebooks._generators.assembly.assemble import assemble, can_arrange
 from codebooks._generators.assembly.fresh_columns import draw_column
 from codebooks._generators.assembly.plan import Block, Plan, Planner, puncturing_reach
 from codebooks._types import Array
 from codebooks.search._constructions import binary
 from codebooks.search._constructions.choosing import (
-    MAX_ARRANGED_ENTRIES,
     even_choice,
     pool_size,
     spread_choice,
@@ -57,7 +57,7 @@ def _search_rows(run: Run) -> None:
 def even_out_if_free(run: Run) -> None:
     """Offer an unconstrained run balanced codebooks, which it takes if they lose no distance."""
     k, n, space = run.space.n_classes, run.length, replace(run.space, balanced=True)
-    if run.best is None or run.best.is_even or k * n > MAX_ARRANGED_ENTRIES or not space.allows(n):
+    if run.best is None or run.best.is_even or not can_arrange(k, n) or not space.allows(n):
         return
     best, even, work = run.best, run.part(Request(space, n), goal=n), run.budget.work(25)
     _construct(even, least=best.row_distance)
@@ -141,7 +141,9 @@ def _block_words(cosets: EvenCosets, size: int, work: int, run: Run) -> Array:
     """Choose cosets that keep the block's columns apart, and shuffle their words."""
     count, code, rng = size >> len(cosets.covering), cosets.leaders, run.budget.rng
     pool = code.words(rng.choice(code.size, min(code.size, pool_size(count)), replace=False))
-    return rng.permutation(cosets.words(spread_choice(pool, count, work, run)))
+    # Two columns that differ on the covering words are orthogonal, whichever cosets are chosen.
+    groups = column_numbers(cosets.covering)
+    return rng.permutation(cosets.words(spread_choice(pool, count, work, run, groups)))
 
 
 STRATEGY = Strategy(

@@ -84,3 +84,10 @@ def test_extend_keeps_the_columns_even(classes, columns):
 def test_extend_cannot_even_out_old_columns():
     with pytest.raises(ValueError, match="columns are uneven"):
         cb.extend(cb.one_vs_all(6), classes=2, balanced=True)
+
+
+def test_cosets_are_chosen_for_the_columns_that_they_can_bring_near():
+    # Here some column is constant on the cosets' leaders, though not on their words.
+    for seed in range(3):
+        book = cb.design(176, 61, balanced=True, seed=seed, effort=0.2)
+        assert (cb.row_distance(book), cb.column_distance(book)) >= (28, 72)

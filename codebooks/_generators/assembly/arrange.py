@@ -31,11 +31,18 @@ class Score(NamedTuple):
 class Arrangement:
     """A pool of signs, and for each block its first column, its end and its number of words.
 
-    The columns are first moved `goal` apart, and then as far from a constant column.
+    The columns are first moved `goal` apart, and then as far from a constant column. If
+    `groups` numbers each column's group, only two columns of one group need be apart.
     """
 
     def __init__(
-        self, pool: Array, n_classes: int, blocks: Array, goal: int, rng: np.random.Generator
+        self,
+        pool: Array,
+        n_classes: int,
+        blocks: Array,
+        goal: int,
+        rng: np.random.Generator,
+        groups: Array | None = None,
     ) -> None:
         self._first_pool, self._k, self._blocks, self._rng = pool, n_classes, blocks, rng
         self._floor = n_classes - 2 * max(1, goal)
@@ -45,17 +52,20 @@ class Arrangement:
         self._owners = np.repeat(np.arange(len(blocks)), blocks[:, 1] - blocks[:, 0])
         self._gram = _gram(self._pool[:n_classes])
         # Places in the Gram matrix. The pairs with the constant column come last.
-        length, pairs = pool.shape[1], self._different_pairs()
-        self._pairs = np.append(pairs, length * (length + 1) + np.arange(length))
+        length, pairs = pool.shape[1], self._different_pairs(groups)
+        with_constant = length * (length + 1) + np.arange(length if groups is None else 0)
+        self._pairs = np.append(pairs, with_constant)
         self._n_pairs = len(pairs)
         self._weights = np.full(len(self._pairs), _LEAST_WEIGHT, dtype=np.float32)
         self._steps = self._minima = 0
         self.score = Score(n_classes + 1, 0, 0)
         self._keep_if_best()
 
-    def _different_pairs(self) -> Array:
+    def _different_pairs(self, groups: Array | None) -> Array:
         """In a linear code many pairs have the same product in every word. One stands for all."""
-        pairs = np.flatnonzero(np.tri(len(self._gram) - 1, len(self._gram), k=-1, dtype=bool))
+        is_pair = np.tri(len(self._gram) - 1, len(self._gram), k=-1, dtype=bool)
+        is_pair[:, :-1] &= True if groups is None else groups[:, None] == groups
+        pairs = np.flatnonzero(is_pair)
         if len(self._blocks) > 1 or self._pool.size > _MOST_TERMS:
             return pairs
         marks = self._rng.integers(2**32, size=(len(self._pool), 1)).astype(float)
