@@ -89,6 +89,11 @@ class Budget:
         """Scale a stage's usual work by the effort. There is none once the time is up."""
         return int(min(2**62, self.effort * milliseconds * MILLISECOND)) if self.has_time() else 0
 
+    def record(self) -> dict[str, Any]:
+        """Return what a provenance needs for the call to be repeated."""
+        settings = {"seed": self.seed, "effort": self.effort}
+        return settings | {"time_limit_fired": self.deadline.has_fired, "version": __version__}
+
     def restarted(self) -> Self:
         """Draw again from the start of the seed's random stream."""
         return self if self.seed is None else replace(self, rng=make_rng(self.seed))
@@ -334,10 +339,7 @@ class Run(Reporter):
             "column_bound": column_bound.value,
             "column_bound_method": column_bound.method,
             "is_jointly_optimal": not self.has_gap and self.column_distance == column_bound.value,
-            "seed": self.budget.seed,
-            "effort": self.budget.effort,
-            "time_limit_fired": self.budget.deadline.has_fired,
-            "version": __version__,
+            **self.budget.record(),
             **self.space.constraints,
             **self.notes,
         }

@@ -11,6 +11,7 @@ from codebooks._codebook.letters import letters_of
 from codebooks._formats.labels import CORNER_COUNT, label_from_json, label_to_json, labels_to_cells
 from codebooks._formats.options import WriteOptions, parsing
 from codebooks._formats.tables.cells import quote
+from codebooks._formats.tables.headings import Heading, meaning_of
 from codebooks._types import Array, Labels
 
 WORDS_HEADING = "codeword"
@@ -46,7 +47,10 @@ def write_delimited(book: Codebook, options: WriteOptions, separator: str) -> It
     learners = [WORDS_HEADING] if letters else learner_names(stem, book.length)
     across, down = (classes, learners) if options.transpose else (learners, classes)
     yield as_lines([separator.join([corner, *map(quote, across)]).encode()])
-    leads = ((quote(name) + separator).encode() for name in down)
+    cells = list(map(quote, down))
+    if meaning_of(cells[-1]) is Heading.TOTAL:  # or the last row could pass for the columns' sums
+        cells[-1] = f'"{cells[-1]}"'
+    leads = ((cell + separator).encode() for cell in cells)
     for batch in batches:
         yield as_lines([next(leads) + row for row in batch])
 

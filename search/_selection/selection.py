@@ -10,7 +10,6 @@ from codebooks._codebook.codebook import Codebook
 from codebooks._codebook.letters import letters_of
 from codebooks._distance.pairs import least_distance
 from codebooks._types import Array, Labels
-from codebooks._version import __version__
 from codebooks.search._run import Budget, Reporter
 
 _MEASURED_ENTRIES = 2**36
@@ -79,10 +78,7 @@ class Selection(Reporter):
             "upper_bound": self.bound.value,
             "upper_bound_method": self.bound.method,
             "is_optimal": is_full and self.row_distance == self.bound.value,
-            "seed": self.budget.seed,
-            "effort": self.budget.effort,
-            "time_limit_fired": self.budget.deadline.has_fired,
-            "version": __version__,
+            **self.budget.record(),
             **self.notes,
             "selected_from": pool.provenance,
         }

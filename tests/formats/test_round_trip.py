@@ -179,3 +179,18 @@ def test_labels_that_outweigh_a_short_code(options):
 def test_labels_that_look_like_a_codeword_stay_labels(format, transpose, labels):
     book = cb.Codebook([[1, 0, 1], [0, 1, 1], [1, 1, 0]], labels)
     assert cb.load(saved(book, format, transpose=transpose), transpose=transpose) == book
+
+
+@pytest.mark.parametrize(
+    "others", [[[1, 1], [1, -1], [-1, 1]], [[1, 1], [-1, 1], [1, -1], [-1, -1]]]
+)
+def test_a_class_that_looks_like_totals_stays_a_class(others):
+    book = cb.Codebook([*others, np.sum(others, axis=0)], [*"abcd"[: len(others)], "Total"])
+    assert cb.load(saved(book, "csv")) == book
+
+
+@pytest.mark.parametrize("blank", ["", "  ", ",,"])
+def test_a_blank_line_in_a_saved_file(blank):
+    book = cb.Codebook([[1, 1], [1, 0], [0, 1]], list("abc"))
+    text = saved(book, "csv").read().decode().replace("\nb", f"\n{blank}\nb")
+    assert cb.load(io.StringIO(text)) == book

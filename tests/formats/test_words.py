@@ -137,8 +137,9 @@ def test_the_totals_of_balanced_columns_are_no_class():
     assert (read(text).n_classes, read(text).provenance["read"][-14:]) == (4, "ignored line 6")
 
 
-def test_totals_that_could_be_a_class_are_left_to_the_user():
-    text = "Animal,x,y,z\na,1,0,0\nb,0,1,0\nc,0,0,1\nTotal,1,1,1"
+@pytest.mark.parametrize("header", ["Animal,x,y,z", "class,f0,f1,f2"])
+def test_totals_that_could_be_a_class_are_left_to_the_user(header):
+    text = f"{header}\na,1,0,0\nb,0,1,0\nc,0,0,1\nTotal,1,1,1"
     with pytest.raises(cb.FileFormatError, match=r"line 5 could hold totals.*label_column=1"):
         read(text)
     assert read(text, label_column=1).n_classes == 4

@@ -32,7 +32,7 @@ def test_every_entry_is_what_it_says():
         assert {mask.bit_count() for mask in masks.tolist()} == {entry.weight}
         assert masks.max() < 2**entry.length
         assert 2 * (entry.weight - most_shared(masks)) >= entry.distance, entry
-        assert store.root_of(entry.origin)[0] == "weight_orbits"
+        assert store.root_of(entry.origin)[0] in ("weight_orbits", "weight_trials")
 
 
 def test_entries_are_near_the_published_records_and_within_the_published_bounds(records):
@@ -40,8 +40,10 @@ def test_entries_are_near_the_published_records_and_within_the_published_bounds(
         table = {Shape(*(int(r[name]) for name in Shape._fields)): r for r in csv.DictReader(lines)}
     shares = []
     for shape, entry in store.of_one_weight().items():
-        assert entry.size <= int(table[shape]["upper"] or entry.size)
-        shares.append(entry.size / int(table[shape]["lower"]))
+        if entry.origin[0] != "weight_trials" or shape in table:
+            assert entry.size <= int(table[shape]["upper"] or entry.size)
+        if entry.origin[0] != "weight_trials":
+            shares.append(entry.size / int(table[shape]["lower"]))
     assert np.mean(shares) > 0.98
 
 

@@ -1,7 +1,18 @@
-"""Read a codebook from a table, and account for every line and column."""
+"""Read a codebook from a table, by the five rules of the manual.
+
+1. `separators` cuts the lines into cells.
+2. `rows` tells the rows from titles and notes.
+3. `header` finds the names of the columns.
+4. `roles` and `layouts` find the one place for the code that drops nothing which could be code.
+5. `layouts` takes the labels from beside it.
+
+`entries` then reads every row. Whatever has two readings, or none, is an error.
+"""
 
 import itertools
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from string import ascii_uppercase
 
@@ -37,13 +48,8 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
     label = None if options.transpose and not saved else find_labels(table, layout, options)
     if not saved:
         _check_cells_are_apart(table, layout, label, options)
-    try:
+    with _advising_a_header(table, options):
         reading, names = _read_entries(table, layout, label, options)
-    except FileFormatError as error:
-        is_first = str(error).startswith(f"line {table.rows[0].number},")
-        if is_first and not table.header and not options.signs:
-            error.args = (f"{error}. If that line is a header: pass {option(header=True)}",)
-        raise
     learners = names if options.transpose else [column.heading for column in layout.columns]
     is_q_ary = declared or reading.symbols or plain(learners[0]) == "q0"
     reading.learners, reading.is_typed, reading.is_ours = learners, not is_q_ary, bool(saved)
@@ -74,7 +80,7 @@ def _as_saved(
     lines: list[Line], is_plain: bool, options: ReadOptions
 ) -> tuple[Table, ReadOptions] | None:
     """If the lines are just as `save` writes them, return their table and its layout."""
-    rows = [line for line in lines if line.text]
+    rows = [line for line in lines if line.text.strip(" ,\t")]
     is_free = options.column is None and options.label_column is None and not options.signs
     if not rows[1:] or not is_free or False in (options.header, options.labels):
         return None
@@ -90,11 +96,13 @@ def _as_saved(
     is_numbered = learners and learners in (learner_names(stem, len(learners)) for stem in "fq")
     if top[0] not in CORNERS or not (is_lettered or is_numbered):
         return None
-    options = replace(options, column="2" if is_lettered else f"2:{len(top)}", label_column=1)
-    dialect = dialect_of(mark, options, is_exact=True)
-    # Someone may have added totals.
-    body = rows[1 : len(rows) - ends_in_totals(rows[1:], dialect, options)]
-    return Table(dialect, rows[0], top, body, [x.number for x in rows[1 + len(body) :]]), options
+    layout = replace(options, column="2" if is_lettered else f"2:{len(top)}", label_column=1)
+    dialect = dialect_of(mark, layout, is_exact=True)
+    # Someone may have added totals. `save` puts quotes around a class that is named so.
+    is_quoted = rows[-1].text[0] == '"' != rows[0].text[0]
+    has_totals = not is_quoted and ends_in_totals(rows[1:], dialect, options)
+    body, totals = (rows[1:-1], [rows[-1].number]) if has_totals else (rows[1:], [])
+    return Table(dialect, rows[0], top, body, totals), layout
 
 
 def _check_nothing_was_lost(table: Table, options: ReadOptions) -> None:
@@ -135,6 +143,17 @@ def _check_cells_are_apart(
                 f"{table.describe([one.at, other.at])} could hold one label or two things: pass "
                 f"{option(labels=True)} for one label, or {option(label_column=(label or 0) + 1)}"
             )
+
+
+@contextmanager
+def _advising_a_header(table: Table, options: ReadOptions) -> Iterator[None]:
+    try:
+        yield
+    except FileFormatError as error:
+        is_first = str(error).startswith(f"line {table.rows[0].number},")
+        if is_first and not table.header and not options.signs:
+            error.args = (f"{error}. If that line is a header: pass {option(header=True)}",)
+        raise
 
 
 def _read_entries(

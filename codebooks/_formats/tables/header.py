@@ -16,18 +16,11 @@ def find_header(
     header = None
     if options.header is not False and (at := _line_of_names(lines[:start], rows)) is not None:
         header, start = lines[at], at + 1
-    elif start and lines[start - 1].number + 1 == lines[start].number:
-        is_padded = len(rows.dialect.cells(lines[start - 1].text)) >= rows.width
-        start -= is_padded and rows.is_bare_name(lines[start - 1])
-    if options.header is False or not lines[start + 1 :]:
-        return header, start
-    verdict = _holds_names(lines[start : start + 100], rows, is_under_header=bool(header))
-    if verdict is None and not header and not options.header:
-        raise FileFormatError(
-            f"line {lines[start].number} could be a header or a row of entries: pass "
-            f"{option(header=True)} or {option(header=False)}"
-        )
-    if verdict or (options.header and (verdict is None or not header)):
+    elif start and _is_padded_name(lines[start - 1], lines[start], rows):
+        start -= 1
+    if options.header is not False and _starts_with_names(
+        lines[start:][:100], header, rows, options
+    ):
         return lines[start], start + 1
     return header, start
 
@@ -72,27 +65,46 @@ def _names_columns(line: Line, rows: Rows) -> bool:
     return len(rows.dialect.cells(line.text)) > 1 or len(names) == 1 or line.text[0] == " "
 
 
-def _holds_names(lines: list[Line], rows: Rows, is_under_header: bool) -> bool | None:
-    """Judge whether the first row names the columns; None if it may or may not."""
+def _is_padded_name(line: Line, row: Line, rows: Rows) -> bool:
+    """Whether a line straight above a row is a class that lost its entries, and not a title."""
+    is_padded = len(rows.dialect.cells(line.text)) >= rows.width
+    return is_padded and line.number + 1 == row.number and rows.is_bare_name(line)
+
+
+def _starts_with_names(
+    lines: list[Line], above: Line | None, rows: Rows, options: ReadOptions
+) -> bool:
+    """Whether the numbers in the first row name the columns."""
+    if not lines[1:]:
+        return False
+    if options.header and not above:
+        return True
     top = trimmed(rows.dialect.cells(lines[0].text))
-    first, *others = columns_of(lines[1:], rows.dialect) or rows.columns
     names = [number for number in map(number_in, top) if number is not None]
     if not names or len({*names}) < len(names) or any(name % 1 for name in names):
         return False
+    first, *others = columns_of(lines[1:], rows.dialect) or rows.columns
     entries = {number for column in others for number in column.numbers}
     counts_up = names in (list(range(len(names))), list(range(1, len(names) + 1))) and names != [1]
     # R and pandas leave the corner blank, or leave it out.
-    is_short = len(names) == len(top) == rows.code[-1].at
-    if (is_short or not any(top[: first.at + 1])) and not is_under_header:
+    has_corner = not any(top[: first.at + 1]) or len(names) == len(top) == rows.code[-1].at
+    if has_corner and not above:
         return counts_up or (len(names) > 1 and max(names) > 1)
-    if any(column.is_surely_words for column in rows.code):
+    if len(names) < 2 or any(column.is_surely_words for column in rows.code):
         return False
-    is_listed = any(meaning_of(cell) in (Heading.LABEL, Heading.ID, Heading.TRUTH) for cell in top)
-    if counts_up and names[1:]:
-        if stands_out(names, entries) or (is_listed and max(names) > max([1, *entries])):
-            return True
-        return None if is_listed or max(names) > 1 or 0 not in entries else False
-    # One odd number is a label, an id or a typing error.
-    if names[2:] and not any(n % 1 for n in entries) and stands_out(sorted(names)[:2], entries):
+    # One odd number in no series is a label, an id or a typing error.
+    are_whole = not any(entry % 1 for entry in entries)
+    odd = names if counts_up else sorted(names)[:2] if names[2:] and are_whole else []
+    if odd and stands_out(odd, entries):
         return True
-    return None if is_listed and names[1:] and max(names) > 1 else False
+    is_listed = any(meaning_of(cell) in (Heading.LABEL, Heading.ID, Heading.TRUTH) for cell in top)
+    if is_listed and counts_up and max(names) > max([1, *entries]):
+        return True
+    is_doubtful = (counts_up or is_listed) and max(names) > 1
+    is_doubtful |= counts_up and (is_listed or 0 not in entries)
+    if is_doubtful and not above:
+        raise FileFormatError(
+            f"line {lines[0].number} could be a header or a row of entries: pass "
+            f"{option(header=True)} or {option(header=False)}"
+        )
+    return is_doubtful and bool(options.header)

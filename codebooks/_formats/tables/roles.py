@@ -21,37 +21,45 @@ class Role(enum.Enum):
 
 
 def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
-    first = table.columns[0]
-    meanings = {
-        c: c.meaning if c is first or not options.transpose else None for c in table.columns
-    }
-    numeric = [c for c in table.columns if c.has_numbers and meanings[c] not in _NAMED]
-    ids = _ids(numeric, len(table.rows), options)
-    # The columns with the largest, least and least whole entries stand for all the others.
-    inner = [column for column in numeric if column not in ids and column is not first]
-    inner = [c for c in inner if meanings[c] is not Heading.TOTAL or len(inner) < 4] or inner
-    shown = sorted(inner, key=lambda column: column.largest)[-2:]
-    shown += [c for c in inner if 0 in c.numbers][:2] + [c for c in inner if not c.is_whole][:2]
-    places = {column.at for column in numeric}
+    """Go by the options, then by the headings, and then by what the columns hold."""
+    first, last = table.columns[0], table.columns[-1]
+    # If the classes are the columns, their names say nothing about the layout.
+    headed = table.columns[:1] if options.transpose else table.columns
+    meanings = {column: column.meaning for column in headed}
+    numeric = [c for c in table.columns if c.has_numbers and meanings.get(c) not in _NAMED]
+    ids, places = _ids(numeric, len(table.rows), options), {column.at for column in numeric}
+    typical = _typical([column for column in numeric if column not in ids and column is not first])
 
     def role(column: Column) -> Role:
-        entries = {number for other in shown if other is not column for number in other.numbers}
+        entries = {number for other in typical if other is not column for number in other.numbers}
         if column is first and options.labels is not None:
             return Role.ASIDE if options.labels else Role.CODE
-        if found := _by_heading(column, meanings[column], entries, options):
+        if found := _by_heading(column, meanings.get(column), entries, options):
             return found
         if not column.has_numbers:
-            return _by_text(column, column is first and len(table.columns) > 1)
+            return _by_text(column, is_first=column is first and first is not last)
         is_alone = places.isdisjoint([column.at - 1, column.at + 1])
-        if is_alone and column is first and column.numbers_rows and column.cells[2:]:
+        if is_alone and column is first and column.numbers_rows and len(table.rows) > 2:
             return Role.ASIDE
-        if column in ids or (is_alone and column.is_distinct and column.is_whole):
+        could_be_names = column.is_distinct and column.is_whole
+        if column in ids or (could_be_names and is_alone):
             return Role.NAMES
-        if column is first and column.is_distinct and column.is_whole:
+        if could_be_names and column is first:
             return _as_first(table, entries, options)
-        return _by_numbers(column, entries, column is table.columns[-1], options)
+        if column is last and not (column.is_mostly_filled or column.heading or options.positions):
+            return Role.ASIDE  # a few rows are too long, which is an error
+        return _by_numbers(column, entries, options)
 
     return {column: role(column) for column in table.columns}
+
+
+def _typical(columns: list[Column]) -> list[Column]:
+    """Pick two columns of each sort, so that every column can be compared with the rest."""
+    untotalled = [column for column in columns if column.meaning is not Heading.TOTAL]
+    columns = untotalled if len(untotalled) > 2 else columns
+    largest = sorted(columns, key=lambda column: column.largest)[-2:]
+    with_zeros = [column for column in columns if 0 in column.numbers][:2]
+    return largest + with_zeros + [column for column in columns if not column.is_whole][:2]
 
 
 def _ids(columns: list[Column], n_rows: int, options: ReadOptions) -> set[Column]:
@@ -92,9 +100,8 @@ def _by_text(column: Column, is_first: bool) -> Role:
     is_text = column.sort_of_word == "letters" and len(column.words) < len(column.cells)
     if is_first and (is_text or column.is_counter):
         return Role.ASIDE
-    return (
-        Role.NAMES if is_first and column.is_distinct and not column.has_long_words else Role.CODE
-    )
+    could_be_names = is_first and column.is_distinct and not column.has_long_words
+    return Role.NAMES if could_be_names else Role.CODE
 
 
 def _as_first(table: Table, entries: set[float], options: ReadOptions) -> Role:
@@ -116,10 +123,8 @@ def _as_first(table: Table, entries: set[float], options: ReadOptions) -> Role:
     return Role.EITHER if is_odd or is_headed or (rises and column.cells[2:]) else Role.CODE
 
 
-def _by_numbers(column: Column, entries: set[float], is_last: bool, options: ReadOptions) -> Role:
+def _by_numbers(column: Column, entries: set[float], options: ReadOptions) -> Role:
     """Doubt a column whose numbers are mostly larger than all others, or the only 0s among -1s."""
-    if is_last and not (column.is_mostly_filled or column.heading or options.positions):
-        return Role.ASIDE  # a few rows are too long, which is an error
     if options.signs or options.positions or options.kind or not entries:
         return Role.CODE
     is_flag = set(column.numbers) == {0, 1} and entries == {-1, 1}
