@@ -22,7 +22,8 @@ _OLD_EXCEL, _ZIP, _HDF5 = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", b"\x89HDF"
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*(\{|"[^"]*"\s*,))')
 # A matrix as NumPy, PyTorch and MATLAB print it.
 _INSIDE = r"\[((?:[-+.,;\d\s\[eE]++|True|False|\](?=[\s,.]*+[\[\]]))*+)\]"
-_BEFORE = r"(?:\s*+[#%] .*+)*+\s*+(?:\w+\s*=\s*)?(?:[\w.]+\()?"
+_TITLE = r"[#%] .*+|(?:.*: *|[^\d\[(\r\n]++)(?=[\r\n])"
+_BEFORE = rf"(?:\s*+(?:{_TITLE}))*+\s*+(?:\w[\w ]*+[=:]\s*)?(?:[\w.]+\()?"
 _PRINTED = re.compile(rf"{_BEFORE}{_INSIDE}(?:,\s*\w+=[^=\n]+?)*\)?;?\s*+")
 
 
@@ -97,10 +98,10 @@ def _contents(
 def _printed_array(text: str, options: ReadOptions) -> Reading | None:
     if not (found := _PRINTED.fullmatch(text)):
         return None
-    if "..." in text:
+    if "..." in (inside := re.sub(r"; *\.\.\.", ";", found[1])):  # MATLAB's dots continue a line
         raise FileFormatError("'...' stands for entries that were not printed: use numpy.save")
     # NumPy wraps a long row, whereas in MATLAB a new line ends one.
-    texts = re.split(r"\]" if "[" in found[1] else r"[;\r\n]", found[1])
+    texts = re.split(r"\]" if "[" in inside else r"[;\r\n]", inside)
     rows = [row for text in texts if (row := re.findall(r"[^\s\[,]+", text))]
     numbers = [list(map(number_in, row)) for row in rows]
     return Reading(matrix_of(numbers, options), is_typed=True)

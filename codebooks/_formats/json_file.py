@@ -49,7 +49,7 @@ def read_json(text: str, options: ReadOptions) -> Reading:
     match parse_json(text):
         case {"matrix": _} as document:
             return _read_ours(document)
-        case {"mappings": [dict(), *_] as targets} | ([dict(), *_] as targets):
+        case {"mappings": [dict(), *_] as targets} | ([{"codeword": _}, *_] as targets):
             with parsing("starfish codebook"):
                 return read_starfish(targets, options)
         case dict(rows) if all(isinstance(row, list) for row in rows.values()):

@@ -128,8 +128,8 @@ def _check_symbols(reading: Reading, options: ReadOptions) -> None:
     wrong, reason = matrix >= limit, "is a very large symbol"
     if not wrong.any():
         wrong, reason = matrix > 1, "stands among 0s and 1s"
-        spread = min(np.count_nonzero(wrong.any(axis)) for axis in (0, 1))
-        is_confined = spread == 1 and min(matrix.shape) >= 3 and matrix.size >= 12
+        # A code uses its symbols throughout, whereas counts stand in a column or a row or two.
+        is_confined = _is_confined(wrong) or _is_confined(wrong.T)
         if not (options.kind or is_confined or 20 * np.count_nonzero(wrong) < wrong.size):
             return
     advice, sound = _FOR_SYMBOLS, np.flatnonzero(~wrong.any(axis=0))
@@ -139,7 +139,14 @@ def _check_symbols(reading: Reading, options: ReadOptions) -> None:
     if len(set(reading.columns)) > len(sound) > 1 and np.ptp(sound) < len(sound):
         span = f"{reading.columns[sound[0]] + 1}:{reading.columns[sound[-1]] + 1}"
         advice += f", or {option(column=span)} to leave that column out"
-    reading.refuse(wrong, f"{reason}. If that is no typing error: pass {advice}")
+    reading.refuse(wrong, f"{reason}. If it is no typing error, and no total: pass {advice}")
+
+
+def _is_confined(marks: Array) -> bool:
+    """Whether the marks lie in one or two rows, beside too many others for that to be chance."""
+    n_marked = np.count_nonzero(marks.any(axis=1))
+    n_others = len(marks) - n_marked
+    return bool(n_marked <= 2 and n_others > n_marked and n_others * marks.shape[1] >= 8 * n_marked)
 
 
 def _could_be_positions(matrix: Array) -> bool:
@@ -182,5 +189,6 @@ def _settle_repeats(reading: Reading, labels: Labels, options: ReadOptions) -> N
         place = "" if options.transpose else f"{reading.place(row)}, {reading.labels_from}: "
         raise FileFormatError(
             f"{place}duplicate class label {label!r:.40}: pass "
-            f"{option(repeated_labels='number')} or {option(repeated_labels='drop')}"
+            f"{option(repeated_labels='number')} or {option(repeated_labels='drop')}. "
+            "label_column= takes the labels from another column"
         )

@@ -236,3 +236,61 @@ def test_a_frame_that_pandas_printed_in_part():
 def test_learners_with_listed_names_are_compared_with_each_other():
     assert read("Animal,table,total,sum\na,14,1,4\nb,7,9,1\nc,15,0,1\nd,0,0,7").length == 3
     assert read("class,x,y,z,sum\na,1,1,0,2\nb,0,1,0,1\nc,1,1,1,3").length == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rows('{}: "{}"', ""),
+        rows("- {}: {}", ""),
+        rows("{}={}", ""),
+        "class,code\n" + rows('{},="{}"', ""),
+        rows("{1}  # {0}", " "),
+        rows("{} {}", " ").replace("\n", " # checked\n", 1),
+        "gene,barcode,FPKM\na,0110,1.5\nb,1010,20.25\nc,1101,0.5\n",
+        "class,f0,f1,f2,y\n" + rows("{},{}"),
+        PLAIN + "Grand Total,2,2,2,1\n",
+        pd.DataFrame(BITS, pd.Index(list("abc"), name="animal"), list("wxyz")).to_string(),
+    ],
+)
+def test_files_as_people_type_them(text):
+    assert read(text) == cb.Codebook(BITS, list("abc"))
+
+
+def test_a_comment_is_never_an_entry():
+    assert read("0 1 1 0 # 1\n1 0 1 0 # 0\n1 1 0 1 # 1\n") == cb.Codebook(BITS)
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("class,w,x,y,Sum\na,1,1,-1,1\nb,-1,1,-1,-1\nc,1,-1,1,1", "2:4"),
+        (
+            "class,v,w,x,y,z,ones,zeros\na,1,1,0,1,0,3,2\nb,0,1,1,0,0,2,3\nc,1,0,1,0,1,3,2\nd,0,0,0,1,1,2,3",
+            "2:6",
+        ),
+        ("name,class_id,w,x,y\na,0,0,1,2\nb,1,1,2,0\nc,2,2,0,1\nd,3,0,2,1", "3:5"),
+    ],
+)
+def test_counts_beside_the_code_are_asked_about(text, column):
+    with pytest.raises(cb.FileFormatError, match=f"column='{column}'"):
+        read(text)
+    first, last = map(int, column.split(":"))
+    assert read(text, column=column).length == last - first + 1
+
+
+def test_sums_under_any_name_are_no_class():
+    with pytest.raises(cb.FileFormatError, match=r"^line 5.*total"):
+        read(PLAIN + "Summe,2,2,2,1\n")
+
+
+@pytest.mark.parametrize("title", ["My codebook,,,,", "codebook,,,,,"])
+def test_a_padded_title_can_be_called_the_header(title):
+    text = f"{title}\n" + rows("{},{}")
+    with pytest.raises(cb.FileFormatError, match="header=True"):
+        read(text)
+    assert read(text, header=True) == cb.Codebook(BITS, list("abc"))
+
+
+def test_a_title_over_a_printed_array():
+    assert read(f"The code we used\n{np.array(BITS)}") == cb.Codebook(BITS)

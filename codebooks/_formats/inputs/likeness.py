@@ -21,7 +21,8 @@ from codebooks._formats.tables.cells import Line
 from codebooks._formats.tables.codebook import account_for, read_table
 from codebooks._formats.tables.entries import read_block
 from codebooks._formats.tables.headings import Heading, meaning_of
-from codebooks._formats.tables.layouts import find_labels, find_layout
+from codebooks._formats.tables.label_column import find_labels
+from codebooks._formats.tables.layouts import find_layout
 from codebooks._formats.tables.table import Table, find_table
 from codebooks._types import Labels
 

@@ -4,36 +4,37 @@
 2. `rows` tells the rows from titles and notes.
 3. `header` finds the names of the columns.
 4. `roles` and `layouts` find the one place for the code that drops nothing which could be code.
-5. `layouts` takes the labels from beside it.
+5. `label_column` takes the labels from beside it.
 
-`entries` then reads every row. Whatever has two readings, or none, is an error.
+`entries` then reads every row. Whatever has two readings, or none, is an error. A table that `save`
+wrote needs no rules: `saved` knows its layout.
 """
 
 import itertools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from string import ascii_uppercase
 
 from codebooks._codebook.letters import from_letters
-from codebooks._formats.labels import CORNERS, labels_from_cells
+from codebooks._formats.labels import labels_from_cells
 from codebooks._formats.options import FileFormatError, ReadOptions, option
 from codebooks._formats.reading import Reading, check_shape
-from codebooks._formats.tables.cells import Line, number_in, plain, split, trimmed
+from codebooks._formats.tables.cells import Line, number_in, plain
 from codebooks._formats.tables.entries import fault, read_block, read_lists, read_words
 from codebooks._formats.tables.headings import Heading, is_learner
-from codebooks._formats.tables.layouts import Layout, find_labels, find_layout
-from codebooks._formats.tables.rows import ends_in_totals
-from codebooks._formats.tables.separators import dialect_of
+from codebooks._formats.tables.label_column import find_labels
+from codebooks._formats.tables.layouts import Layout, find_layout
+from codebooks._formats.tables.saved import as_saved
 from codebooks._formats.tables.table import Table, find_table, spans
-from codebooks._formats.text_writers import WORDS_HEADING, declared_classes, learner_names
+from codebooks._formats.text_writers import declared_classes, learner_names
 from codebooks._types import Labels
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+?[1-9]\d+")
 # An entry that a stray bracket or separator has turned into text: "[1", "cat 1", "0;".
 _GLUED_BEFORE = re.compile(r".*([\s,;:=|][-+]?[01]|[\[({][-+]?\d+,?)")
 _GLUED_AFTER = re.compile(r"[-+]?\d+[\s,;|\])}].*")
+_LISTED = re.compile(r"\A[-*] |:\Z")  # the marks of a list, as in "- cat" and "cat:"
 
 
 def read_table(lines: list[Line], options: ReadOptions) -> Reading:
@@ -41,7 +42,7 @@ def read_table(lines: list[Line], options: ReadOptions) -> Reading:
         raise FileFormatError("Octave wrote several matrices here: save one, or save with -v7")
     declared = declared_classes(lines[0].text)
     lines = lines if declared is None else lines[1:]
-    saved = _as_saved(lines, declared is not None, options)
+    saved = as_saved(lines, declared is not None, options)
     table, options = saved or (find_table(lines, options), options)
     _check_nothing_was_lost(table, options)
     layout = find_layout(table, options)
@@ -74,35 +75,6 @@ def account_for(reading: Reading, table: Table, used: list[int], label: int | No
     reading.entries_from += f" from {table.describe(used)}{under}"
     unused = sorted({column.at for column in table.columns} - {*used, label})
     reading.ignored += filter(None, [spans("line", table.ignored), table.describe(unused)])
-
-
-def _as_saved(
-    lines: list[Line], is_plain: bool, options: ReadOptions
-) -> tuple[Table, ReadOptions] | None:
-    """If the lines are just as `save` writes them, return their table and its layout."""
-    rows = [line for line in lines if line.text.strip(" ,\t")]
-    is_free = options.column is None and options.label_column is None and not options.signs
-    if not rows[1:] or not is_free or False in (options.header, options.labels):
-        return None
-    mark = " " if is_plain else "\t" if re.match(r"[^,]*\t", rows[0].text) else ","
-    top, second, last = (trimmed(split(rows[at].text, mark)) or [""] for at in (0, 1, -1))
-    if len({len(top), len(second), len(last)}) > 1 or any(x.text[0] == "#" for x in rows):
-        return None
-    if is_plain:
-        options = replace(options, column="1" if top[0].isalpha() else f"1:{len(top)}")
-        return Table(dialect_of(mark, options, is_exact=True), None, [], rows, []), options
-    learners = [x.text.partition(mark)[0] for x in rows[1:]] if options.transpose else top[1:]
-    is_lettered = top[1:] == [WORDS_HEADING] and last[1].isupper()
-    is_numbered = learners and learners in (learner_names(stem, len(learners)) for stem in "fq")
-    if top[0] not in CORNERS or not (is_lettered or is_numbered):
-        return None
-    layout = replace(options, column="2" if is_lettered else f"2:{len(top)}", label_column=1)
-    dialect = dialect_of(mark, layout, is_exact=True)
-    # Someone may have added totals. `save` puts quotes around a class that is named so.
-    is_quoted = rows[-1].text[0] == '"' != rows[0].text[0]
-    has_totals = not is_quoted and ends_in_totals(rows[1:], dialect, options)
-    body, totals = (rows[1:-1], [rows[-1].number]) if has_totals else (rows[1:], [])
-    return Table(dialect, rows[0], top, body, totals), layout
 
 
 def _check_nothing_was_lost(table: Table, options: ReadOptions) -> None:
@@ -139,9 +111,11 @@ def _check_cells_are_apart(
     for one, other in itertools.pairwise(texts):
         is_cut = other.at == one.at + 1 and not (one.heading and other.heading)
         if is_cut and label in (one.at, other.at):
+            is_leading = other.at < layout.columns[0].at
+            joining = f"pass {option(labels=True)}" if is_leading else "put quotes around it"
             raise FileFormatError(
                 f"{table.describe([one.at, other.at])} could hold one label or two things: pass "
-                f"{option(labels=True)} for one label, or {option(label_column=(label or 0) + 1)}"
+                f"{option(label_column=(label or 0) + 1)}, or for one label, {joining}"
             )
 
 
@@ -198,6 +172,8 @@ def _check_labels(
 def _labels(table: Table, corner: str | None, cells: list[str]) -> Labels | None:
     if table.dialect.separator == "|":  # Markdown
         cells = [re.sub(r"\A(\*\*|`)(.+)\1\Z", r"\2", cell) for cell in cells]
+    if not table.dialect.is_exact and all(map(_LISTED.search, cells)):
+        cells = [_LISTED.sub("", cell) for cell in cells]
     if not corner and cells[:2] == ["[1,]", "[2,]"]:  # R prints these where the rows have no names
         return None
     return labels_from_cells(corner and plain(corner), cells)

@@ -73,6 +73,10 @@ class Column:
     def numbers_rows(self) -> bool:
         return self.is_counter and self.cells[0] in ("0", "1")
 
+    def adds_up_to(self, cell: str) -> bool:
+        total, rounding = number_in(cell), 0 if self.is_whole else len(self.cells) / 200
+        return total is not None and abs(total - sum(self.numbers)) <= rounding
+
     def could_hold(self, cell: str) -> bool:
         """Whether a cell is of the same sort as the others, though it may be damaged."""
         if self.has_bases:

@@ -15,14 +15,16 @@ def find_header(
         start -= 1
     header = None
     if options.header is not False and (at := _line_of_names(lines[:start], rows)) is not None:
-        header, start = lines[at], at + 1
-    elif start and _is_padded_name(lines[start - 1], lines[start], rows):
-        start -= 1
-    if options.header is not False and _starts_with_names(
-        lines[start:][:100], header, rows, options
-    ):
+        # pandas prints the name of an index on a line of its own.
+        has_index_name = at + 2 == start and lines[at].text[0] == rows.dialect.separator == " "
+        header, start = lines[at], start if has_index_name else at + 1
+    is_padded = not header and start > 0 and _is_padded_name(lines[start - 1], lines[start], rows)
+    if is_padded and options.header:
+        header, is_padded = lines[start - 1], False
+    first_rows = lines[start : start + 100]
+    if options.header is not False and _starts_with_names(first_rows, header, rows, options):
         return lines[start], start + 1
-    return header, start
+    return header, start - is_padded
 
 
 def headings_in(header: Line, rows: Rows) -> list[str]:
@@ -36,8 +38,9 @@ def headings_in(header: Line, rows: Rows) -> list[str]:
     cells = rows.dialect.cells(header.text)
     names, is_short = trimmed(cells), len(cells) < rows.width or header.text[0] == " "
     has_row_names = rows.columns[0].is_distinct or rows.columns[0] not in rows.code
-    is_shifted = is_short and has_row_names and misfits(["", *names]) < misfits(names)
-    return ["", *names] if is_shifted else names
+    gain = misfits(names) - misfits(["", *names])
+    fits_better = gain > 0 or (gain == 0 and len(names) == rows.code[-1].at)
+    return ["", *names] if is_short and has_row_names and fits_better else names
 
 
 def _line_of_names(above: list[Line], rows: Rows) -> int | None:
@@ -84,27 +87,39 @@ def _starts_with_names(
     if not names or len({*names}) < len(names) or any(name % 1 for name in names):
         return False
     first, *others = columns_of(lines[1:], rows.dialect) or rows.columns
-    entries = {number for column in others for number in column.numbers}
-    counts_up = names in (list(range(len(names))), list(range(1, len(names) + 1))) and names != [1]
     # R and pandas leave the corner blank, or leave it out.
     has_corner = not any(top[: first.at + 1]) or len(names) == len(top) == rows.code[-1].at
     if has_corner and not above:
-        return counts_up or (len(names) > 1 and max(names) > 1)
+        return _counts_up(names) or (len(names) > 1 and max(names) > 1)
     if len(names) < 2 or any(column.is_surely_words for column in rows.code):
         return False
-    # One odd number in no series is a label, an id or a typing error.
-    are_whole = not any(entry % 1 for entry in entries)
-    odd = names if counts_up else sorted(names)[:2] if names[2:] and are_whole else []
-    if odd and stands_out(odd, entries):
-        return True
+    entries = {number for column in others for number in column.numbers}
     is_listed = any(meaning_of(cell) in (Heading.LABEL, Heading.ID, Heading.TRUTH) for cell in top)
-    if is_listed and counts_up and max(names) > max([1, *entries]):
+    if _are_plainly_names(names, entries, is_listed) and (not above or _counts_up(names)):
         return True
-    is_doubtful = (counts_up or is_listed) and max(names) > 1
-    is_doubtful |= counts_up and (is_listed or 0 not in entries)
+    is_doubtful = _could_be_names(names, entries, is_listed)
     if is_doubtful and not above:
         raise FileFormatError(
             f"line {lines[0].number} could be a header or a row of entries: pass "
             f"{option(header=True)} or {option(header=False)}"
         )
     return is_doubtful and bool(options.header)
+
+
+def _counts_up(names: list[float]) -> bool:
+    return names != [1] and names in (list(range(len(names))), list(range(1, len(names) + 1)))
+
+
+def _are_plainly_names(names: list[float], entries: set[float], is_listed: bool) -> bool:
+    """`is_listed` says that a heading such as "class" stands among the numbers."""
+    if _counts_up(names):
+        return stands_out(names, entries) or (is_listed and max(names) > max([1, *entries]))
+    # One odd number is a label, an id or a typing error, so all but one must stand out.
+    are_whole = not any(entry % 1 for entry in entries)
+    return len(names) > 2 and are_whole and stands_out(sorted(names)[:2], entries)
+
+
+def _could_be_names(names: list[float], entries: set[float], is_listed: bool) -> bool:
+    if max(names) > 1:
+        return _counts_up(names) or is_listed
+    return _counts_up(names) and (is_listed or 0 not in entries)

@@ -9,13 +9,14 @@ from codebooks._formats.tables.cells import plain
 class Heading(enum.Enum):
     LABEL = (
         "class, classes, class (text), class name, label, labels, name, names, gene, genes, "
-        "gene name, target, category, categories, species, sample id, sample name"
+        "gene name, gene symbol, target, category, categories, species, sample id, sampleid, "
+        "sample name"
     )
     ID = "id, index, no., row, #, unnamed: 0, accession, transcript id"
     WORD = "barcode, codeword, word"
     FLAG = "flag, expressed, is blank, is control"
     REMARK = "remark, remarks, note, notes, comment, comments, description"
-    TOTAL = "total, totals, sum, all, weight"
+    TOTAL = "total, totals, grand total, sum, all, weight"
     CAPTION = "figure, table, version"
     TRUTH = "y, y true, true, truth, actual, true class, true label"
     LEVEL = (

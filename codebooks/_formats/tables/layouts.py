@@ -1,4 +1,4 @@
-"""Rules 4 and 5: the one layout that drops no code, and the column of its labels."""
+"""Rule 4: find the one layout that drops nothing which could be part of the code."""
 
 import itertools
 from collections.abc import Iterator
@@ -20,15 +20,19 @@ class Layout(NamedTuple):
     def positions(self) -> list[int]:
         return [column.at for column in self.columns]
 
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
 
 def find_layout(table: Table, options: ReadOptions) -> Layout:
     if options.column is not None:
         return _named_layout(table, options.column)
     roles = find_roles(table, options)
-    names = [column for column in table.columns if roles[column] is Role.NAMES]
+    names = [column for column in table.columns if roles[column] is Role.LAST_RESORT]
     layouts = list(_layouts(table, roles, options))
     if not any(_is_plainly_code(layout, names) for layout in layouts):
-        layouts = list(_layouts(table, roles | dict.fromkeys(names, Role.EITHER), options))
+        layouts = list(_layouts(table, roles | dict.fromkeys(names, Role.DOUBTFUL), options))
     layouts = [one for one in layouts if not any(_is_spare(one, o, table) for o in layouts)]
     if len(layouts) != 1 or _could_be_lanes(layouts[0], table):
         raise _choice(table, layouts, "it is not clear where the code is")
@@ -42,22 +46,26 @@ def _layouts(table: Table, roles: dict[Column, Role], options: ReadOptions) -> I
     """Yield each column of words, and each run of entries with and without its doubtful ends."""
 
     def sort(column: Column) -> object:
-        if roles[column] not in (Role.CODE, Role.EITHER):
+        if roles[column] not in (Role.CODE, Role.DOUBTFUL):
             return None
         return column if column.is_surely_words else "bases" if column.has_bases else "numbers"
 
     def cuts(run: list[Column]) -> range:
-        return range(1 + len([*itertools.takewhile(lambda c: roles[c] is Role.EITHER, run)]))
+        return range(1 + len([*itertools.takewhile(lambda c: roles[c] is Role.DOUBTFUL, run)]))
 
     for kind, columns in itertools.groupby(table.columns, sort):
         run = list(columns) if kind else []
+        fewest = 2 if kind == "bases" else 1
         for start, end in itertools.product(cuts(run), cuts(run[::-1])):
             block = run[start : max(start, len(run) - end)]
-            if len(block) > (kind == "bases") and any(any(column.cells) for column in block):
-                # Alone, 2031 is a word. So is 123 under a heading.
-                is_long = block[0].words and block[0].word_length > 3 - bool(block[0].heading)
-                is_lone = len(block) == 1 and is_long and not options.kind and not options.positions
-                yield Layout(block, block[0].is_surely_words or bool(is_lone))
+            if len(block) >= fewest and any(any(column.cells) for column in block):
+                yield Layout(block, len(block) == 1 and _holds_words(block[0], options))
+
+
+def _holds_words(column: Column, options: ReadOptions) -> bool:
+    """In a column that stands alone, 2031 is a word. So is 123 under a heading."""
+    is_long = bool(column.words) and column.word_length >= (3 if column.heading else 4)
+    return column.is_surely_words or (is_long and not options.kind and not options.positions)
 
 
 def _is_plainly_code(layout: Layout, names: list[Column]) -> bool:
@@ -79,46 +87,22 @@ def _could_be_lanes(layout: Layout, table: Table) -> bool:
 
 
 def _is_spare(layout: Layout, code: Layout, table: Table) -> bool:
-    """Whether a layout can only be flags beside the `code`, a copy of it, or a probe's letters."""
-    ours, theirs = code.columns[0], layout.columns[0]
-    block = code if layout.are_words else layout
-    rows = list(zip(*(column.cells for column in block.columns), strict=True))
+    """Whether a layout holds nothing that the `code` beside it could lack."""
     if not layout.are_words:
-        may_be_cut = " " in ours.cells[0] and not table.header  # as in a,0 1 1,0
-        are_flags = len(layout.columns) < 3 and len(set(rows)) < len(rows)
-        return ours.is_surely_words and are_flags and not may_be_cut
-    if not code.are_words:
-        return [tuple(symbols_in(word)) for word in theirs.cells] == rows
-    is_outranked = ours.meaning is Heading.WORD and theirs.meaning is None
-    return is_outranked and theirs.sort_of_word != ours.sort_of_word
+        return _are_flags(layout, beside=code.columns[0], has_header=bool(table.header))
+    words = layout.columns[0]
+    if not code.are_words:  # the words may spell out the same entries
+        return [tuple(symbols_in(word)) for word in words.cells] == code.rows
+    # A barcode's probe has letters of its own.
+    is_outranked = code.columns[0].meaning is Heading.WORD and words.meaning is None
+    return is_outranked and words.sort_of_word != code.columns[0].sort_of_word
 
 
-def find_labels(table: Table, layout: Layout, options: ReadOptions) -> int | None:
-    """Take the column headed as labels, or else one of names, or else one of ids or numbers."""
-    code, first = set(layout.positions), table.columns[0]
-    if options.label_column is not None:
-        if (at := table.position(options.label_column)) in code:
-            raise FileFormatError(f"column {options.label_column!r} holds entries, not labels")
-        return at
-    beside = [column for column in table.columns if column.at not in code and any(column.cells)]
-    if headed := [column for column in beside if column.meaning is Heading.LABEL]:
-        return max(headed, key=lambda column: column.is_distinct).at
-    beside = [c for c in beside if c.meaning not in (Heading.FLAG, Heading.REMARK, Heading.TOTAL)]
-    unlisted = [column for column in beside if column.meaning is not Heading.ID]
-    names = [c for c in unlisted if not c.is_numeric and 2 * len({*c.cells}) > len(c.cells)]
-    # Labels that repeat are an error, which only the first column is taken to show.
-    leading = [c for c in unlisted if c is first and (c.is_distinct or not c.is_numeric)]
-    before = [c for c in names if c.at < min(code)] or [c for c in leading if not c.numbers_rows]
-    after = [c for c in names if c.at > min(code) and c.is_distinct and not c.has_long_words]
-    if before and after and not options.labels:
-        one, other = before[0].at, after[0].at
-        raise FileFormatError(
-            f"{table.describe([one])} and {table.describe([other])} could each hold the labels: "
-            f"pass {option(label_column=one + 1)} or {option(label_column=other + 1)}"
-        )
-    others = [column for column in beside if column.is_distinct and column.is_whole]
-    others.sort(key=lambda column: column.is_numeric)
-    return next((column.at for column in [*before, *after, *others]), None)
+def _are_flags(block: Layout, beside: Column, has_header: bool) -> bool:
+    """A flag or two cannot tell the rows apart, whereas a code does."""
+    may_be_cut = " " in beside.cells[0] and not has_header  # as in a,0 1 1,0
+    are_few = len(block.columns) < 3 and len(set(block.rows)) < len(block.rows)
+    return beside.is_surely_words and are_few and not may_be_cut
 
 
 def _named_layout(table: Table, names: str | int) -> Layout:
@@ -161,6 +145,9 @@ def _choice(table: Table, layouts: list[Layout], doubt: str) -> FileFormatError:
         between = [column for column in table.columns if first.at <= column.at <= last.at]
         is_new = all(c.has_numbers for c in between) and Layout(between) not in layouts
         layouts = [Layout(between)] * is_new + layouts
+    # A layout without its doubtful ends is the likelier.
+    if not words and all(layout.columns[1:] for layout in layouts):
+        layouts = sorted(layouts, key=lambda layout: len(layout.columns))
     choices = list(map(advice, (layouts + others)[:9]))
     if not any(layout.are_words or layout.columns[1:] for layout in layouts):
         choices.append(f"{option(column='NAME')} for words of other capital letters")

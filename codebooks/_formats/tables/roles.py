@@ -15,8 +15,8 @@ _NAMED = (Heading.LABEL, Heading.ID, Heading.FLAG)
 
 class Role(enum.Enum):
     ASIDE = enum.auto()  # text, or what a heading or an option sets aside
-    NAMES = enum.auto()  # labels or ids, if something else is plainly the code
-    EITHER = enum.auto()  # only the user can say
+    LAST_RESORT = enum.auto()  # labels or ids, if something else is plainly the code
+    DOUBTFUL = enum.auto()  # only the user can say
     CODE = enum.auto()
 
 
@@ -27,6 +27,8 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
     headed = table.columns[:1] if options.transpose else table.columns
     meanings = {column: column.meaning for column in headed}
     numeric = [c for c in table.columns if c.has_numbers and meanings.get(c) not in _NAMED]
+    measured = _measurements(numeric, table, options)
+    numeric = [column for column in numeric if column not in measured]
     ids, places = _ids(numeric, len(table.rows), options), {column.at for column in numeric}
     typical = _typical([column for column in numeric if column not in ids and column is not first])
 
@@ -38,19 +40,37 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
             return found
         if not column.has_numbers:
             return _by_text(column, is_first=column is first and first is not last)
+        if column in measured:
+            return Role.ASIDE
         is_alone = places.isdisjoint([column.at - 1, column.at + 1])
         if is_alone and column is first and column.numbers_rows and len(table.rows) > 2:
             return Role.ASIDE
         could_be_names = column.is_distinct and column.is_whole
         if column in ids or (could_be_names and is_alone):
-            return Role.NAMES
+            return Role.LAST_RESORT
         if could_be_names and column is first:
             return _as_first(table, entries, options)
+        if _is_total(column, numeric) and not options.signs:
+            return Role.DOUBTFUL
         if column is last and not (column.is_mostly_filled or column.heading or options.positions):
             return Role.ASIDE  # a few rows are too long, which is an error
         return _by_numbers(column, entries, options)
 
     return {column: role(column) for column in table.columns}
+
+
+def _measurements(columns: list[Column], table: Table, options: ReadOptions) -> set[Column]:
+    """Columns of fractions are no part of a code of words, or of mostly whole numbers."""
+    fractional = {c for c in columns if 2 * sum(n % 1 > 0 for n in c.numbers) >= len(c.numbers)}
+    has_code = 3 * len(fractional) < len(columns) or any(c.is_surely_words for c in table.columns)
+    return fractional if has_code and not options.signs else set()
+
+
+def _is_total(column: Column, columns: list[Column]) -> bool:
+    if column.meaning is not Heading.TOTAL:
+        return False
+    others = [other.numbers for other in columns if other is not column]
+    return list(map(sum, zip(*others, strict=False))) == column.numbers
 
 
 def _typical(columns: list[Column]) -> list[Column]:
@@ -85,15 +105,15 @@ def _by_heading(
         return Role.ASIDE
     is_odd = not column.is_whole or stands_out(column.numbers, entries)
     if meaning in _NAMED:
-        return Role.ASIDE if column.is_distinct or is_odd else Role.EITHER
+        return Role.ASIDE if column.is_distinct or is_odd else Role.DOUBTFUL
     if meaning in (Heading.REMARK, Heading.TOTAL) and not options.signs:
-        return Role.ASIDE if is_odd else Role.EITHER if len({*column.cells}) == 1 else None
+        return Role.ASIDE if is_odd else Role.DOUBTFUL if len({*column.cells}) == 1 else None
     return None
 
 
 def _by_text(column: Column, is_first: bool) -> Role:
     if column.has_bases:  # as the labels A, B and C nearly have
-        return Role.EITHER if column.is_distinct and {*column.cells} - BASES else Role.CODE
+        return Role.DOUBTFUL if column.is_distinct and {*column.cells} - BASES else Role.CODE
     if not column.words:
         return Role.CODE if column.is_numeric else Role.ASIDE  # its entries may all be missing
     # Labels such as cat and tag, or 001 and 002, look like words.
@@ -101,7 +121,7 @@ def _by_text(column: Column, is_first: bool) -> Role:
     if is_first and (is_text or column.is_counter):
         return Role.ASIDE
     could_be_names = is_first and column.is_distinct and not column.has_long_words
-    return Role.NAMES if could_be_names else Role.CODE
+    return Role.LAST_RESORT if could_be_names else Role.CODE
 
 
 def _as_first(table: Table, entries: set[float], options: ReadOptions) -> Role:
@@ -111,23 +131,26 @@ def _as_first(table: Table, entries: set[float], options: ReadOptions) -> Role:
     if table.header and not column.heading:
         is_corner = not any(table.dialect.cells(table.header.text)[: column.at + 1])
         # A header that is one cell short may as well be a title.
-        return Role.ASIDE if is_corner or is_odd or column.numbers_rows else Role.EITHER
+        is_past_entries = column.numbers_rows and column.largest > max(entries, default=0)
+        return Role.ASIDE if is_corner or is_odd or is_past_entries else Role.DOUBTFUL
     rises = column.numbers == sorted(column.numbers) and column.largest > 1
     # Larger symbols say little about a column whose numbers are in no order.
     is_clear = rises or any(entry % 1 for entry in entries) or max(entries, default=1) <= 1
     if is_odd and is_clear and not options.positions:
         return Role.ASIDE
     if options.signs:
-        return Role.EITHER if column.is_counter else Role.CODE
+        return Role.DOUBTFUL if column.is_counter else Role.CODE
     is_headed = column.heading and all(other.has_numbers for other in table.columns)
-    return Role.EITHER if is_odd or is_headed or (rises and column.cells[2:]) else Role.CODE
+    return Role.DOUBTFUL if is_odd or is_headed or (rises and column.cells[2:]) else Role.CODE
 
 
 def _by_numbers(column: Column, entries: set[float], options: ReadOptions) -> Role:
-    """Doubt a column whose numbers are mostly larger than all others, or the only 0s among -1s."""
+    """Doubt a column that numbers the rows, is mostly larger, or has the only 0s among -1s."""
     if options.signs or options.positions or options.kind or not entries:
         return Role.CODE
+    is_odd = stands_out(column.numbers, entries)
+    if column.numbers_rows and len(column.cells) > 3:
+        return Role.LAST_RESORT if is_odd else Role.DOUBTFUL
     is_flag = set(column.numbers) == {0, 1} and entries == {-1, 1}
-    is_larger = statistics.median_low(column.numbers) > max(entries)
-    is_doubtful = is_flag or (is_larger and stands_out(column.numbers, entries))
-    return Role.EITHER if is_doubtful else Role.CODE
+    is_larger = is_odd and statistics.median_low(column.numbers) > max(entries)
+    return Role.DOUBTFUL if is_flag or is_larger else Role.CODE

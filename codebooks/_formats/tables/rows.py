@@ -82,7 +82,8 @@ class Rows:
         if len(words) == 2 and meaning_of(words[0]) in (Heading.CAPTION, Heading.LABEL):
             return number_in(words[1]) is not None
         text = " ".join(filled) if self.dialect.separator == " " else ", ".join(filled[:2])
-        return meaning_of(text) is Heading.REMARK or bool(_SENTENCE.match(text))
+        is_remark = meaning_of(text) is Heading.REMARK or (len(filled) == 1 and text[0] == "#")
+        return is_remark or bool(_SENTENCE.match(text))
 
     def is_bare_name(self, line: Line) -> bool:
         """Whether a line could be a class that lost its entries."""
@@ -96,28 +97,39 @@ def without_notes(lines: list[Line], rows: Rows, options: ReadOptions) -> list[L
     # Only a note may stand straight under a row with a label.
     is_touching = end < len(lines) and lines[end].number == lines[end - 1].number + 1
     end += is_touching and rows.have_labels and not rows.is_note(lines[end])
-    return lines[: end - ends_in_totals(lines[:end], rows.dialect, options)]
+    return lines[: end - 1] if ends_in_totals(lines[:end], rows.dialect, options) else lines[:end]
 
 
 def ends_in_totals(lines: list[Line], dialect: Dialect, options: ReadOptions) -> bool:
-    """Whether the last line is named as totals, and holds the sums of the others."""
+    """Whether the last line holds the sums of the others. If it could as well be a class, ask."""
     last = {at: cell for at, cell in enumerate(dialect.cells(lines[-1].text)) if cell}
     label = min(last, default=0)
-    if len(lines) < 3 or meaning_of(last.pop(label, "")) is not Heading.TOTAL:
+    name = last.pop(label, "")
+    is_named = meaning_of(name) is Heading.TOTAL
+    if len(lines) < 3 or not (is_named or _could_be_unnamed_totals(lines, name, dialect)):
         return False
     code = [c for c in columns_of(lines[:-1], dialect) if c.could_be_code and c.at > label]
-    above = [column for column in code if column.at in last]
-    for column in above:
-        total = number_in(last[column.at])
-        rounding = 0 if column.is_whole else len(lines) / 200
-        if total is None or not abs(total - sum(column.numbers)) <= rounding:
-            return False
-    entries = {number for column in above for number in column.numbers}
-    is_full = 0 < len(above) == len(code)
-    are_entries = entries >= set(map(number_in, last.values())) or any(c.words for c in above)
-    if is_full and are_entries and not options.signs and options.label_column is None:
+    summed = [column for column in code if column.at in last]
+    if not all(column.adds_up_to(last[column.at]) for column in summed):
+        return False
+    entries = {number for column in summed for number in column.numbers}
+    are_entries = entries >= set(map(number_in, last.values())) or any(c.words for c in summed)
+    could_be_class = 0 < len(summed) == len(code) and are_entries and not options.signs
+    if is_named and not could_be_class:
+        return True
+    if options.label_column is None:
         raise FileFormatError(
             f"line {lines[-1].number} could hold totals, which you should delete, or a class: "
             f"pass {option(label_column=label + 1)}"
         )
-    return not (is_full and are_entries) or options.signs
+    return False
+
+
+def _could_be_unnamed_totals(lines: list[Line], name: str, dialect: Dialect) -> bool:
+    """Whether the last row has a name and several entries, some unlike any in the other rows."""
+    rows = [set(map(number_in, dialect.cells(line.text))) for line in sample(lines[:-1])]
+    last = [
+        number for number in map(number_in, dialect.cells(lines[-1].text)) if number is not None
+    ]
+    is_new = not set().union(*rows) >= set(last) and not any(number % 1 for number in last)
+    return is_new and len(last) > 2 and number_in(name) is None and not dialect.is_exact

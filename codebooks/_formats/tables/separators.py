@@ -10,8 +10,10 @@ from typing import NamedTuple
 from codebooks._formats.options import FileFormatError, ReadOptions, option
 from codebooks._formats.tables.cells import BASES, Line, number_in, split, word_length
 
-# Of two that do equally well, the earlier is taken.
-_SEPARATORS = ("\t", ";", "|", ": ", ",", "\t\t", " ")
+# Of two that do equally well, the earlier is taken. Spaces come last.
+_SEPARATORS = ("\t", ";", "|", ":", "=", ",", "\t\t")
+# A label and its word, as in "cat: 1, 0" and "cat=0110", but not the label in "chr1:100,1,0".
+_PAIR = re.compile(r"(.*[^,;|\t])(?:[:=] |[:=](?=[^,;|]*\Z))(.*)")
 _LIST = re.compile(r"(?<![^,;|\s])[\[({][-+.\d]*+[, ][-+.,\d ]++[\])}](?![^,;|\s])")
 _HAS_CELLS = re.compile(r"\t|[,;|][^\s,;|]*+[,;|]")
 
@@ -35,12 +37,18 @@ class Dialect:
     def cells(self, text: str) -> list[str]:
         if self.is_exact:
             return split(text, self.separator)
-        if self.separator == ": ":
-            return [cell.strip() for cell in text.rsplit(": ", 1)]
+        if self.separator in ":=":
+            pair = _PAIR.fullmatch(text)
+            return [cell.strip().strip('"') for cell in (pair.groups() if pair else [text])]
+        if '="' in text:  # how a spreadsheet is made to keep leading zeros
+            text = re.sub(r'(?<![^,;\t])=(?="\w+")', "", text)
         if self.separator == "\t\t":  # tabs that line the columns up
             return split(re.sub("\t+", "\t", text), "\t")
         if self.separator in " ,":
             text = text.rstrip("; ")  # MATLAB ends a row with a semicolon
+        if self.separator == " " and '"' not in text and text.lstrip()[:1] != "#":
+            text, _, comment = text.partition(" # ")  # as NumPy takes it, but it may be a label
+            text += f' "{comment}"' if comment[:1].isalpha() and number_in(comment) is None else ""
         if '"' not in text and ("[" in text or "(" in text or "{" in text):
             text = _LIST.sub(lambda found: '"' + found[0].replace(",", " ") + '"', text)
         cells = split(text, self.separator)
@@ -48,8 +56,9 @@ class Dialect:
 
     def _joined(self, cells: list[str]) -> Iterator[str]:
         def is_text(cell: str) -> bool:
-            is_word = self.word_length(cell) > 4 * cell.islower()  # "wild cat" is a name
-            return number_in(cell) is None and not is_word
+            length = self.word_length(cell)
+            is_name = cell.islower() and length < 5  # as in "wild cat"
+            return number_in(cell) is None and (is_name or not length)
 
         if all(map(is_text, cells)) or any(cell.endswith(",") for cell in cells):
             yield from cells  # a header, or a sentence
@@ -84,8 +93,9 @@ def dialect_of(separator: str, options: ReadOptions, **traits: bool) -> Dialect:
 def find_separator(lines: list[Line], options: ReadOptions) -> tuple[Dialect, list[Line]]:
     """Return the dialect, and the lines that have most of a codeword in the usual place."""
     text = "\n".join(line.text for line in lines)
-    dialects = [dialect_of(mark, options) for mark in _SEPARATORS if mark in text or mark == " "]
-    dialects.insert(len(dialects) - bool(options.labels), dialect_of(" ", options, joins_text=True))
+    spaces = [dialect_of(" ", options), dialect_of(" ", options, joins_text=True)]
+    dialects = [dialect_of(mark, options) for mark in _SEPARATORS if mark in text]
+    dialects += reversed(spaces) if options.labels else spaces
     sizes = {dialect: _usual_place(dialect, lines) for dialect in dialects}
     best = max(dialects, key=lambda dialect: sum(sizes[dialect].values()))
     if not sizes[best]:
