@@ -51,7 +51,8 @@ class Rows:
         ends = {column.at + 1 for column in self.code}
         places = {place: size for place, size in places.items() if place.end in ends} or places
         self._sorts = {place.sort for place in places}
-        self._largest = max(places.items(), key=lambda item: item[1])
+        fewest = min(3, max(places.values()))
+        self._sizes = {place: size for place, size in places.items() if size >= fewest}
 
     def include(self, line: Line) -> bool:
         """Whether a line is a row, or holds enough of a codeword to be a damaged one."""
@@ -60,7 +61,7 @@ class Rows:
         is_prose = self.dialect.separator == " " and bool(_SENTENCE.match(line.text))
         is_prose &= '"' not in line.text
         for place, size in self.dialect.places(cells).items():
-            is_in_place = (place, size) == self._largest and not is_prose
+            is_in_place = self._sizes.get(place) == size and not is_prose
             is_moved = place.sort in ("numbers", "bases") or not is_note
             if is_in_place or (is_moved and size > 2 and place.sort in self._sorts):
                 return True

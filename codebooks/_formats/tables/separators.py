@@ -3,6 +3,7 @@
 import collections
 import itertools
 import re
+import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -101,12 +102,11 @@ def find_separator(lines: list[Line], options: ReadOptions) -> tuple[Dialect, li
     if not sizes[best]:
         advice = f". If a column holds words: pass {option(column='NAME')}"
         raise FileFormatError("found no rows of entries" + advice * (not options.signs))
-    usual = sorted(sizes[best].values())[len(sizes[best]) // 2]
-    return best, [line for line, size in sizes[best].items() if 2 * size > usual]
+    return best, list(sizes[best])
 
 
 def _usual_place(dialect: Dialect, lines: list[Line]) -> dict[Line, int]:
-    """Find the place that holds the most symbols, and return how many each line has there."""
+    """Find the place that holds the most symbols, and how many each full line has there."""
     found: dict[Place, dict[Line, int]] = collections.defaultdict(dict)
     for line in lines:
         cells = dialect.cells(line.text)
@@ -117,7 +117,10 @@ def _usual_place(dialect: Dialect, lines: list[Line]) -> dict[Line, int]:
             continue
         for place, size in dialect.places(cells).items():
             found[place][line] = size
-    return max(found.values(), key=lambda sizes: (len(sizes) > 1, sum(sizes.values())), default={})
+    best = max(found.values(), key=lambda sizes: (len(sizes) > 1, sum(sizes.values())), default={})
+    # The year at the end of a note must not tip the balance between two separators.
+    usual = statistics.median_high(best.values()) if best else 0
+    return {line: size for line, size in best.items() if 2 * size > usual}
 
 
 def _sort_of_entry(cell: str) -> str:
