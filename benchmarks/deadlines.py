@@ -29,7 +29,7 @@ def requests() -> dict[str, Call]:
         "past the catalogue": partial(design, 100_000, 300),
         "weight": partial(design, 60, 40, weight=9),
         "weight, block design": partial(design, 45, 70, weight=14),
-        "weight, orbits": partial(design, 700, 40, weight=6),
+        "weight, catalogued": partial(design, 700, 40, weight=6),
         "weight, large": partial(design, 10_000, 64, weight=32),
         "weight, large and light": partial(design, 100_000, 64, weight=14),
         "balanced": partial(design, 100, 43, balanced=True),

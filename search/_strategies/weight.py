@@ -18,8 +18,8 @@ _MOST_STARTS = 12
 
 def _construct(run: Run) -> None:
     for code in candidates(run):
-        # A padded code leaves columns nearly empty, so one that fills them is worth a try.
-        is_done = run.column_distance > 2 or code.distance == 2
+        # A code may leave some columns nearly empty, so another that fills them is worth a try.
+        is_done = not _has_poor_columns(run) or code.distance == 2
         if run.best and (code.distance < run.row_distance + is_done or not run.budget.has_time()):
             return
         if code.distance > run.bound.value or is_beyond_records(run, code.distance):
@@ -55,9 +55,13 @@ def _solve_for_block_designs(run: Run) -> None:
 def spread_columns(run: Run) -> None:
     """Moving ones leaves the larger code whose spare words a panel needs for `extend`."""
     is_panel = run.light_weight <= _HEAVIEST_PANEL and run.space.n_classes >= run.length
-    is_poor = 3 * run.column_distance < 2 * run.space.column_bound(run.length).value
-    if (is_poor or not is_panel) and tabu.fits(run.space, run.length, with_columns=True):
+    fits = tabu.fits(run.space, run.length, with_columns=True)
+    if fits and (_has_poor_columns(run) or not is_panel):
         tabu.raise_columns(run, run.budget.work(250))
+
+
+def _has_poor_columns(run: Run) -> bool:
+    return 3 * run.column_distance < 2 * run.space.column_bound(run.length).value
 
 
 def repair(run: Run, start: Candidate) -> None:

@@ -27,7 +27,7 @@ def weights(book):
         (2000, 64, 4, 4, "labels sum to zero"),
         (60, 64, 32, 32, "words of weight 32"),
         (49, 49, 7, 12, "one column for each symbol"),
-        (100, 40, 4, 6, "orbit search"),
+        (100, 40, 4, 6, "catalogue"),
         (37, 37, 9, 14, "CP-SAT"),
         (37, 37, 28, 14, "CP-SAT"),
         (500, 16, 4, 2, "random words"),
@@ -39,6 +39,13 @@ def test_each_source_reaches_an_optimum(k, length, weight, distance, source):
     assert naive.is_trainable(book)
     assert book.provenance["is_optimal"]
     assert source in book.provenance["steps"][0]
+
+
+def test_a_code_with_lopsided_columns_gives_way_to_one_as_distant():
+    book = cb.design(3000, 48, weight=6, effort=0)
+    assert naive.row_distance(book.matrix) == 6
+    mean_column_distance = 3000 * 6 * 42 / (48 * 47 / 2)
+    assert cb.column_distance(book) > 0.9 * mean_column_distance
 
 
 def test_the_largest_gene_panel():

@@ -37,6 +37,7 @@ ACCEPTED = {
         "array([" + rows("[{1}],") + "], dtype=int8)",
         "tensor([" + rows("[{1}],") + "], device='cuda:0')",
         "M = [" + rows("{1};", " ") + "];",
+        rows("{}: {}", ""),
     ],
     "Entries": [
         rows("{};{}", ";", spell)

@@ -8,8 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 from codebooks.search._catalogue import store
+from codebooks.search._constructions import weight_codes
 from hunt import files
 from hunt.__main__ import app
+from hunt.constant_weight import short_search
 from hunt.constant_weight.code import Shape
 
 
@@ -62,6 +64,16 @@ def test_replay_notices_a_false_origin(tmp_path):
     files.write(tmp_path, store.CONSTANT_WEIGHT, [false])
     result = run("replay", "--folder", tmp_path)
     assert (result.exit_code, "DIFFERENT" in result.output) == (1, True)
+
+
+def test_the_short_search_adds_a_shape_that_has_no_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(short_search, "shapes", lambda: [Shape(13, 6, 4)])
+    monkeypatch.setattr(weight_codes, "of_one_weight", dict)  # or design has this code already
+    for _ in range(2):
+        assert run("shapes", "--folder", tmp_path, "--milliseconds", 100).exit_code == 0
+    [entry] = store.read(tmp_path, store.CONSTANT_WEIGHT)
+    assert entry.code().size == 13  # the projective plane of order 3
+    assert run("replay", "--folder", tmp_path).exit_code == 0
 
 
 @pytest.mark.filterwarnings("error")

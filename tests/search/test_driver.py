@@ -24,7 +24,6 @@ KINDS = {
     "column floor": {"classes": 40, "length": 60, "column_distance": 12},
     "weight": {"classes": 60, "length": 40, "weight": 9},
     "block design": {"classes": 45, "length": 70, "weight": 14},
-    "orbits": {"classes": 300, "length": 36, "weight": 5},
     "balanced": {"classes": 100, "length": 43, "balanced": True},
     "q-ary": {"classes": 100, "length": 20, "alphabet": 6},
     "ternary": {"classes": 30, "length": 70, "density": 0.5},
