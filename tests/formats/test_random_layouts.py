@@ -6,6 +6,7 @@ import io
 import os
 import re
 
+import pytest
 from random_layouts import random_case
 
 import codebooks as cb
@@ -59,3 +60,11 @@ def test_a_file_gives_its_own_matrix_and_labels_or_advice_that_does():
     assert (every["wrong"], every["misadvised"]) == ([], [])
     assert usual["refused"] <= 0.01 * usual.total()
     assert len(every["refused"]) < 0.08 * N_CASES
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [41004317, 42010521, 43006220, 43006357, 43008560, 43023895, 50000905, 50108709, 50247177],
+)
+def test_rare_layouts_that_invite_a_misreading(seed):
+    assert verdict(random_case(seed)) in ("right", "refused")

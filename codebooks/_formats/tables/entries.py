@@ -91,7 +91,7 @@ def _read(
         batch, symbols = table.rows[start : start + step], []
         for line in batch:
             cells = table.dialect.cells(line.text)
-            if len(cells) != most or not cells[places[0]]:
+            if len(cells) != most or not (cells[places[0]] and cells[places[-1]]):
                 cells = _fitted(table, line, cells, places, least, most)
             symbols.append(spell(line, cells))
             labels.append(cells[label or 0])

@@ -122,7 +122,9 @@ def _choice(table: Table, layouts: list[Layout], doubt: str) -> FileFormatError:
 
     def name(column: Column) -> str:
         is_only = list(map(plain, table.headings)).count(plain(column.heading)) == 1
-        return column.heading if is_only and column.heading.isidentifier() else str(column.at + 1)
+        # A header that leaves the first column unnamed may be a title.
+        is_sure = is_only and table.heading(0) and column.heading.isidentifier()
+        return column.heading if is_sure else str(column.at + 1)
 
     def advice(layout: Layout) -> str:
         where = table.describe(layout.positions)

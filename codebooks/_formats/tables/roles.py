@@ -11,6 +11,8 @@ from codebooks._formats.tables.headings import Heading, is_learner
 from codebooks._formats.tables.table import Table
 
 _NAMED = (Heading.LABEL, Heading.ID, Heading.FLAG)
+# Fewer entries of a q-ary code may all be 0 or 1 by chance.
+_FEWEST_BITS = 16
 
 
 class Role(enum.Enum):
@@ -135,7 +137,9 @@ def _as_first(table: Table, entries: set[float], options: ReadOptions) -> Role:
         return Role.ASIDE if is_corner or is_odd or is_past_entries else Role.DOUBTFUL
     rises = column.numbers == sorted(column.numbers) and column.largest > 1
     # Larger symbols say little about a column whose numbers are in no order.
-    is_clear = rises or any(entry % 1 for entry in entries) or max(entries, default=1) <= 1
+    n_entries = len(table.rows) * (sum(other.has_numbers for other in table.columns) - 1)
+    are_bits = max(entries, default=1) <= 1 and (n_entries >= _FEWEST_BITS or column.largest > 9)
+    is_clear = rises or are_bits or any(entry % 1 for entry in entries)
     if is_odd and is_clear and not options.positions:
         return Role.ASIDE
     if options.signs:
