@@ -295,3 +295,13 @@ def test_a_padded_title_can_be_called_the_header(title):
 
 def test_a_title_over_a_printed_array():
     assert read(f"The code we used\n{np.array(BITS)}") == cb.Codebook(BITS)
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"), [("0.5", "fraction"), ("1e-1", "fraction"), ("", "empty"), ("1,0", "ragged")]
+)
+def test_one_bad_cell_among_many_rows(cell, cause):
+    lines = [f"g{row},{row % 2},{row // 2 % 2},1" for row in range(3000)]
+    lines[1501] = f"g1501,1,0,{cell}"
+    with pytest.raises(cb.FileFormatError, match=f"^line 1502,.*{cause}"):
+        read("\n".join(lines))

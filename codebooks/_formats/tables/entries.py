@@ -18,6 +18,7 @@ Reader: TypeAlias = Callable[[str], float | None]
 Speller: TypeAlias = Callable[[Line, list[str]], Sequence[str]]
 
 _BATCH_ENTRIES = 2**15
+_PLAIN_SEPARATORS = (",", ";", "\t", " ")
 _NO_ENTRIES = "the row has no entries: fill it in, or if it is a note, delete it"
 
 
@@ -40,7 +41,29 @@ def read_block(
     def spell(line: Line, cells: list[str]) -> list[str]:
         return cells[columns[0] : columns[-1] + 1] if is_run else [cells[at] for at in columns]
 
+    if not read and (quick := _read_whole_numbers(table, columns, label)):
+        return quick
     return _read(table, columns, label, spell, read or (number_in if has_signs else without_dash))
+
+
+def _read_whole_numbers(
+    table: Table, columns: list[int], label: int | None
+) -> tuple[Array, list[str]] | None:
+    """Let NumPy read a table of labels and whole numbers, which is quicker. None for any other."""
+    mark, at, texts = table.dialect.separator, label or 0, [line.text for line in table.rows]
+    n_marks = max(len(table.headings) - 1, columns[-1], at)
+    if mark not in _PLAIN_SEPARATORS or any(text.count(mark) != n_marks for text in texts):
+        return None
+    labels = [text.split(mark, at + 1)[at].strip() for text in texts]
+    numeric = str.maketrans("", "", "0123456789+- " + mark)
+    letters = "".join(texts).translate(numeric)
+    # Quotes and a closing semicolon are no part of a label.
+    if letters != "".join(labels).translate(numeric) or '"' in letters or ";" in letters:
+        return None
+    try:
+        return np.loadtxt(texts, np.int16, None, mark, usecols=columns, ndmin=2), labels
+    except ValueError:
+        return None
 
 
 def read_words(
