@@ -13,6 +13,8 @@ import codebooks as cb
 
 N_CASES = int(os.environ.get("CODEBOOKS_LAYOUTS", "1000"))
 FIRST_SEED = int(os.environ.get("CODEBOOKS_FIRST_SEED", "0"))
+RARE_SEEDS = [41004317, 42010521, 43006220, 43006357, 43008560, 43023895, 50000905, 50108709]
+RARE_SEEDS += [50247177, 60067305, 60221300]
 
 
 def outcome(case, **options):
@@ -62,9 +64,6 @@ def test_a_file_gives_its_own_matrix_and_labels_or_advice_that_does():
     assert len(every["refused"]) < 0.08 * N_CASES
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [41004317, 42010521, 43006220, 43006357, 43008560, 43023895, 50000905, 50108709, 50247177],
-)
+@pytest.mark.parametrize("seed", RARE_SEEDS)
 def test_rare_layouts_that_invite_a_misreading(seed):
     assert verdict(random_case(seed)) in ("right", "refused")

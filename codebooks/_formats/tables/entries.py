@@ -77,7 +77,8 @@ def read_words(
             word, length = symbols_in(cells[column.at]), column.word_length
             if len(word) != length:
                 cause = " (a spreadsheet drops leading zeros)" * cells[column.at].isdecimal()
-                reason = f"this word has {len(word)} symbols, not {length}{cause}"
+                remedy = ". If it is a note, delete it" * (not table.dialect.places(cells))
+                reason = f"this word has {len(word)} symbols, not {length}{cause}{remedy}"
                 raise fault(line, column.at, reason)
             symbols += word
         return symbols

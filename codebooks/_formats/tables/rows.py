@@ -114,7 +114,7 @@ def ends_in_totals(lines: list[Line], dialect: Dialect, options: ReadOptions) ->
     if not all(column.adds_up_to(last[column.at]) for column in summed):
         return False
     entries = {number for column in summed for number in column.numbers}
-    are_entries = entries >= set(map(number_in, last.values())) or any(c.words for c in summed)
+    are_entries = all(column.words or number_in(last[column.at]) in entries for column in summed)
     could_be_class = 0 < len(summed) == len(code) and are_entries and not options.signs
     if is_named and not could_be_class:
         return True
