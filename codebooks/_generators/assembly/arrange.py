@@ -91,7 +91,7 @@ class Arrangement:
 
     def _keep_if_best(self) -> None:
         self._products = self._gram.take(self._pairs)
-        sizes, totals = np.split(np.abs(self._products), [self._n_pairs])
+        sizes, totals = abs(self._products[: self._n_pairs]), abs(self._products[self._n_pairs :])
         total, product = (int(part.max(initial=self._floor)) for part in (totals, sizes))
         # A constant column is as bad as a repeated one.
         product = self._k if total == self._k else product

@@ -63,15 +63,17 @@ class Group:
             for height, in_y in rounds(self.multiplier_order)
         ]
 
-    def images(self, orbit: Orbit) -> Array:
-        """Return where each element a^i b^j takes each line of the orbit, as `Symmetry` does."""
-        elements = np.arange(self.shift_order * self.multiplier_order)
-        j, i = np.divmod(elements[:, None], self.shift_order)
-        y, x = np.divmod(np.arange(orbit.size), orbit.width)
-        x_rounds, x = np.divmod(self.multiplier**j * x + i, orbit.width)
-        y_rounds, y = np.divmod(y + j, orbit.height)
-        is_negated = (x_rounds * orbit.is_negated_in_x + y_rounds * orbit.is_negated_in_y) % 2
-        return np.asarray(2 * (y * orbit.width + x) + is_negated, dtype=np.int16)
+
+@lru_cache(maxsize=512)
+def _images(group: Group, orbit: Orbit) -> Array:
+    """Return where each element a^i b^j takes each line of the orbit, as `Symmetry` does."""
+    elements = np.arange(group.shift_order * group.multiplier_order)
+    j, i = np.divmod(elements[:, None], group.shift_order)
+    y, x = np.divmod(np.arange(orbit.size), orbit.width)
+    x_rounds, x = np.divmod(group.multiplier**j * x + i, orbit.width)
+    y_rounds, y = np.divmod(y + j, orbit.height)
+    is_negated = (x_rounds * orbit.is_negated_in_x + y_rounds * orbit.is_negated_in_y) % 2
+    return np.asarray(2 * (y * orbit.width + x) + is_negated, dtype=np.int16)
 
 
 @dataclass(frozen=True)
@@ -97,10 +99,9 @@ class Symmetry:
         The rows come first, then the columns, and last a column that every element fixes.
         """
         orbits = (*self.rows, *self.columns, Orbit(1, 1))
-        images = {orbit: self.group.images(orbit) for orbit in set(orbits)}
         sizes = np.array([orbit.size for orbit in orbits])
         offsets = np.repeat(2 * (sizes.cumsum() - sizes), sizes).astype(np.int16)
-        return np.asarray(np.hstack([images[orbit] for orbit in orbits]) + offsets)
+        return np.asarray(np.hstack([_images(self.group, orbit) for orbit in orbits]) + offsets)
 
     @property
     def is_possible(self) -> bool:

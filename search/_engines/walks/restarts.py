@@ -46,7 +46,7 @@ class Restarts:
 
     @property
     def cost(self) -> float:
-        return self.best.cost if self._restarts else math.inf
+        return min([restart.walk.cost for restart in self._restarts], default=math.inf)
 
     @property
     def is_done(self) -> bool:

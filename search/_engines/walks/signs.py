@@ -48,16 +48,12 @@ class SignWalk:
         vectors = len(self.tables.changes) // LANES
         self._step_work = int(1.3 * (vectors + n_free + 3 * len(firsts) + 100))
         self.setup_work = 700_000 + 20 * labels.size + 230 * vectors
+        self.cost = _UNKNOWN_COST  # the least sum of squared misses since the goals were set
         kernels.run(self.tables, len(self.tables.variables) - 1)
 
     @property
     def entries(self) -> Array:
         return np.array(self.tables.entries[: self._shape[0], : self._shape[1]])
-
-    @property
-    def cost(self) -> int:
-        """The least sum of squared misses since the goals were set."""
-        return int(self.tables.counters[2])
 
     @property
     def is_done(self) -> bool:
@@ -73,12 +69,13 @@ class SignWalk:
         least[first < k] = row_goal + spare_columns
         distances = (entries[first] != entries[second]).sum(axis=1)
         misses[0], misses[1], misses[2] = least - distances, distances - most, LEAST_WEIGHT
-        self.tables.counters[2] = _UNKNOWN_COST
+        self.cost = self.tables.counters[2] = _UNKNOWN_COST
 
     def advance(self, work: int) -> int:
         """Work towards the goals, for about so long; return the work spent."""
         before = int(self.tables.counters[0])
         kernels.run(self.tables, 1 + work // self._step_work)
+        self.cost = int(self.tables.counters[2])
         return (int(self.tables.counters[0]) - before) * self._step_work
 
 
