@@ -23,7 +23,7 @@ def distances(matrix):
 def symmetries(count, rng):
     while count:
         k, n = rng.integers(10, 50, size=2).tolist()
-        if symmetry := draw_symmetry(k, n, count, rng):
+        if (symmetry := draw_symmetry(k, n, count, rng)) and symmetry.is_possible:
             count -= 1
             yield symmetry, (k, n)
 
