@@ -188,7 +188,7 @@ def test_header_or_symbols_is_left_to_the_user():
 
 
 @pytest.mark.parametrize(
-    "bad", ["x", "", "0.5", "NaN", "NA", "-2", "300", "7", "11", "-", "1 1", "--1", "1-"]
+    "bad", ["x", "", "0.5", "NaN", "NA", "-2", "300", "65537", "7", "11", "-", "1 1", "--1", "1-"]
 )
 @pytest.mark.parametrize("labels", [FRUIT, None])
 @pytest.mark.parametrize("header", [True, False])

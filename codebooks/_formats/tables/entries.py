@@ -57,13 +57,17 @@ def _read_whole_numbers(
     labels = [text.split(mark, at + 1)[at].strip() for text in texts]
     numeric = str.maketrans("", "", "0123456789+- " + mark)
     letters = "".join(texts).translate(numeric)
+    in_labels = "" if label is None else "".join(labels).translate(numeric)
     # Quotes and a closing semicolon are no part of a label.
-    if letters != "".join(labels).translate(numeric) or '"' in letters or ";" in letters:
+    if letters != in_labels or '"' in letters or ";" in letters:
         return None
     try:
-        return np.loadtxt(texts, np.int16, None, mark, usecols=columns, ndmin=2), labels
+        block = np.loadtxt(texts, np.int32, None, mark, usecols=columns, ndmin=2)
     except ValueError:
         return None
+    # Older NumPy wraps a number that is too large round, in place of refusing it.
+    narrow = block.astype(np.int16)
+    return (narrow, labels) if np.array_equal(narrow, block) else None
 
 
 def read_words(
