@@ -19,7 +19,7 @@ test: $(VENV)/.has-test
 # Every dependency at the oldest release that pyproject.toml allows.
 test-floors:
 	rm -rf $(FLOORS) && $(PYTHON) -m venv $(FLOORS)
-	sed -n 's/.*"\([a-z][a-z-]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > $(FLOORS)/floors.txt
+	sed -n 's/.*"\([a-z][a-z0-9-]*\)>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml > $(FLOORS)/floors.txt
 	$(FLOORS)/bin/python -m pip install --quiet -c $(FLOORS)/floors.txt -e ".[test]"
 	$(FLOORS)/bin/pytest -q -n auto $(TESTS)
 

@@ -6,6 +6,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+import scipy.linalg  # noqa: F401 - its BLAS must be loaded before a limit can reach it
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import codebooks as cb
