@@ -81,7 +81,15 @@ def test_labels_that_look_like_words(labels):
     assert read(text) == cb.Codebook(BITS, labels)
 
 
+@pytest.mark.parametrize("rule", ["+----+", "------", "--+--+--"])
+@pytest.mark.parametrize("rows", ["101011\n011001\n110000", "a 1 0 1\nb 0 1 1\nc 1 1 0"])
+def test_rules_around_a_table_are_no_words(rule, rows):
+    assert read(f"{rule}\n{rows}\n{rule}\n") == read(f"{rule}\n{rows}\n------\n") == read(rows)
+
+
 def test_a_word_of_minus_signs_is_no_rule():
+    assert read("+--+\n----\n--+-\n+---").n_classes == 4
+    assert read("+--+\n----\n+---").matrix.tolist() == [[1, -1, -1, 1], [-1] * 4, [1, -1, -1, -1]]
     assert read("Code,Remarks\n+-+-,old\n----\n++--,new\n+--+,new").n_classes == 4
     assert read("| word\n| +-++\n| ----\n| +--+").n_classes == 3
     assert read("+---+---+\n| a | 1 |\n| b | 0 |\n+---+---+").classes == ("a", "b")

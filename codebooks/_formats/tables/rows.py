@@ -23,10 +23,17 @@ def filled_lines(lines: list[Line]) -> list[Line]:
     lines = [x for x in lines if x.text[-1:].isdigit() or not _BLANK.fullmatch(x.text)]
     rules = {line for line in lines if "--" in line.text and _RULE.fullmatch(line.text)}
     others = [line for line in lines if line not in rules] if rules else lines
-    # Among words of signs, ---- is one more.
-    if not (kept := lines if any(_SIGN_WORD.search(x.text) for x in sample(others)) else others):
+    if not (kept := lines if _has_words_of_signs(rules, sample(others)) else others):
         raise FileFormatError("the file is empty")
     return kept
+
+
+def _has_words_of_signs(rules: set[Line], others: list[Line]) -> bool:
+    """Among words of signs, ---- is one more. Only bars make a third kind of rule."""
+    texts = {line.text.strip() for line in rules}
+    are_words = len(texts) > 2 and len(set(map(len, texts))) == 1
+    has_bars = any("|" in line.text for line in others)
+    return (are_words and not has_bars) or any(_SIGN_WORD.search(line.text) for line in others)
 
 
 def data_section(lines: list[Line]) -> list[Line]:
