@@ -87,6 +87,15 @@ def test_rules_around_a_table_are_no_words(rule, rows):
     assert read(f"{rule}\n{rows}\n{rule}\n") == read(f"{rule}\n{rows}\n------\n") == read(rows)
 
 
+def test_naming_the_kind_keeps_words_as_words_and_symbols_as_symbols():
+    words = read("class,pattern\ncat,111\ndog,100\neel,112\nfox,102", kind="q-ary")
+    assert words.matrix.tolist() == [[1, 1, 1], [1, 0, 0], [1, 1, 2], [1, 0, 2]]
+    symbols = read("class,group\n" + "".join(f"c{n},{n}\n" for n in range(300)), kind="q-ary")
+    assert symbols.matrix.tolist() == [[n] for n in range(300)]
+    with pytest.raises(cb.FileFormatError, match="drops leading zeros"):
+        read("class,pattern\ncat,111\ndog,100\neel,12\nfox,102", kind="q-ary")
+
+
 def test_a_word_of_minus_signs_is_no_rule():
     assert read("+--+\n----\n--+-\n+---").n_classes == 4
     assert read("+--+\n----\n+---").matrix.tolist() == [[1, -1, -1, 1], [-1] * 4, [1, -1, -1, -1]]

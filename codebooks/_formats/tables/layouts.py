@@ -59,13 +59,15 @@ def _layouts(table: Table, roles: dict[Column, Role], options: ReadOptions) -> I
         for start, end in itertools.product(cuts(run), cuts(run[::-1])):
             block = run[start : max(start, len(run) - end)]
             if len(block) >= fewest and any(any(column.cells) for column in block):
-                yield Layout(block, len(block) == 1 and _holds_words(block[0], options))
+                yield Layout(block, len(block) == 1 and _holds_words(block[0], table, options))
 
 
-def _holds_words(column: Column, options: ReadOptions) -> bool:
+def _holds_words(column: Column, table: Table, options: ReadOptions) -> bool:
     """In a column that stands alone, 2031 is a word. So is 123 under a heading."""
     is_long = bool(column.words) and column.word_length >= (3 if column.heading else 4)
-    return column.is_surely_words or (is_long and not options.kind and not options.positions)
+    # A learner has no more symbols than there are classes.
+    are_symbols = options.kind and column.largest <= len(table.rows)
+    return column.is_surely_words or (is_long and not are_symbols and not options.positions)
 
 
 def _is_plainly_code(layout: Layout, names: list[Column]) -> bool:
