@@ -116,6 +116,24 @@ def test_markdown(rule):
     assert read(text.replace("Birnen", "**Birnen**")) == cb.Codebook(SIGNS, FRUIT)
 
 
+@pytest.mark.parametrize(
+    "top",
+    [
+        "",
+        "Our code\n\n",
+        "|a|b|c|\n|-|-|-|\n",
+        "| | | |\n|-|-|-|\n",
+        "|by|\n|-|\n|me|\n\n|a|b|c|\n|-|-|-|\n",
+    ],
+)
+@pytest.mark.parametrize("at", range(4))
+def test_a_row_of_minus_signs_is_no_markdown_rule(top, at):
+    rows = ["++-", "+-+", "-++"]
+    rows.insert(at, "---")
+    text = top + "".join(f"|{'|'.join(row)}|\n" for row in rows)
+    assert read(text).matrix.tolist() == [[int(sign + "1") for sign in row] for row in rows]
+
+
 @pytest.mark.parametrize("labels", [None, tuple("abcdefghij"), tuple(range(10, 110, 10))])
 def test_what_pandas_writes(labels):
     frame, book = pd.DataFrame(SIGNS, index=labels), cb.Codebook(SIGNS, labels)

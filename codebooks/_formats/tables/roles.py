@@ -39,7 +39,8 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
         if column is first and options.labels is not None:
             return Role.ASIDE if options.labels else Role.CODE
         if found := _by_heading(column, meanings.get(column), entries, options):
-            return found
+            is_guess = found is Role.ASIDE and _may_be_odd_by_chance(column, numeric, table)
+            return Role.DOUBTFUL if is_guess and not options.signs else found
         if not column.has_numbers:
             return _by_text(column, is_first=column is first and first is not last)
         if column in measured:
@@ -73,6 +74,13 @@ def _is_total(column: Column, columns: list[Column]) -> bool:
         return False
     others = [other.numbers for other in columns if other is not column]
     return list(map(sum, zip(*others, strict=False))) == column.numbers
+
+
+def _may_be_odd_by_chance(column: Column, numeric: list[Column], table: Table) -> bool:
+    """Whether a column of small symbols has too few entries beside it to stand out."""
+    if column not in numeric or not column.is_whole or _is_total(column, numeric):
+        return False
+    return column.largest <= 9 and len(table.rows) * (len(numeric) - 1) < _FEWEST_BITS
 
 
 def _typical(columns: list[Column]) -> list[Column]:

@@ -10,7 +10,9 @@ from codebooks._formats.tables.headings import Heading, meaning_of
 from codebooks._formats.tables.separators import Dialect
 
 # An empty row, a code fence, or a rule under a header.
-_BLANK = re.compile(r'[\s,;|"\x1a]*+|```\w*|(?=[-=:|+\s]++\Z).*(==|:-|-:|--[\s|]++--).*|(\|-)++\|')
+_BLANK = re.compile(r'[\s,;|"\x1a]*+|```\w*|(?=[-=:|+\s]++\Z).*(==|:-|-:|--[\s|]++--).*')
+_SHORT_RULE = re.compile(r"(\|-)++\|")
+_SIGNS = re.compile(r"\|[-+0]\|[-+0]\|")
 _RULE = re.compile(r"[\s|]*+(?:\+?--++\+?)++[\s|]*+")
 _SIGN_WORD = re.compile(r"\+[-+0]|[-+0]\+|-0\b|\b0-")
 _SECTION = re.compile(r'[\s,;|"]*+\[([A-Za-z]\w*)\][\s,;|"]*+')
@@ -20,11 +22,22 @@ _SENTENCE = re.compile(r"[^,;|\t]*: |(?=.*(?:, |\.\W*\Z))(?:[^\W\d]\S*+ ){3}\w")
 
 
 def filled_lines(lines: list[Line]) -> list[Line]:
+    lines = _without_short_rules(lines)
     lines = [x for x in lines if x.text[-1:].isdigit() or not _BLANK.fullmatch(x.text)]
     rules = {line for line in lines if "--" in line.text and _RULE.fullmatch(line.text)}
     others = [line for line in lines if line not in rules] if rules else lines
     if not (kept := lines if _has_words_of_signs(rules, sample(others)) else others):
         raise FileFormatError("the file is empty")
+    return kept
+
+
+def _without_short_rules(lines: list[Line]) -> list[Line]:
+    """Markdown's |-|-|-| is a rule as a table's second line, and else a row of minus signs."""
+    kept = []
+    for _, group in itertools.groupby(lines, lambda line: line.text[:1] == "|"):
+        first, *rest = group
+        has_rule = rest and _SHORT_RULE.fullmatch(rest[0].text) and not _SIGNS.match(first.text)
+        kept += [first, *(rest[1:] if has_rule else rest)]
     return kept
 
 

@@ -22,7 +22,7 @@ _HAS_CELLS = re.compile(r"\t|[,;|][^\s,;|]*+[,;|]")
 class Place(NamedTuple):
     """Where a line holds code. A run of cells is known by its end, as labels may precede it."""
 
-    sort: str  # "numbers", "bases", or for a word its length, as in "8 symbols"
+    sort: str  # "numbers", "bases", or what a word is made of, as in "8 letters"
     end: int
 
 
@@ -71,7 +71,7 @@ class Dialect:
     def places(self, cells: list[str]) -> dict[Place, int]:
         """Return each place where a line could hold its codeword, with the number of symbols."""
         lengths = enumerate(map(self.word_length, cells), 1)
-        found = {Place(f"{length} symbols", end): length for end, length in lengths if length}
+        found = {Place(_sort_of_word(cells[end - 1], n), end): n for end, n in lengths if n}
         end = 0
         for sort, run in itertools.groupby(map(_sort_of_entry, cells)):
             end += (length := len(list(run)))
@@ -121,6 +121,10 @@ def _usual_place(dialect: Dialect, lines: list[Line]) -> dict[Line, int]:
     # The year at the end of a note must not tip the balance between two separators.
     usual = statistics.median_high(best.values()) if best else 0
     return {line: size for line, size in best.items() if 2 * size > usual}
+
+
+def _sort_of_word(cell: str, length: int) -> str:
+    return f"{length} letters" if any(map(str.isalpha, cell)) else f"{length} symbols"
 
 
 def _sort_of_entry(cell: str) -> str:
