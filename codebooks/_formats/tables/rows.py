@@ -70,7 +70,10 @@ class Rows:
         places = dialect.places(dialect.cells(examples[len(examples) // 2].text))
         ends = {column.at + 1 for column in self.code}
         places = {place: size for place, size in places.items() if place.end in ends} or places
-        self._sorts = {place.sort for place in places}
+        # Beside a longer code, words such as cat and tag are names, which a header may have too.
+        longest = min(5, max(places.values()))
+        names = {p for p, size in places.items() if p.sort.endswith("letters") and size < longest}
+        self._sorts = {place.sort for place in places.keys() - names}
         fewest = min(3, max(places.values()))
         self._sizes = {place: size for place, size in places.items() if size >= fewest}
 
