@@ -79,7 +79,10 @@ def _is_plainly_code(layout: Layout, names: list[Column]) -> bool:
     # Words of the same sort may be the other half of the code.
     alike = [column for column in names if column.sort_of_word == ours.sort_of_word]
     is_half = any(c.is_surely_words or c.word_length == ours.word_length for c in alike)
-    return ours.is_surely_words and not is_half
+    # Words as short as cat and tag may as well be the labels of the other words.
+    could_be_labels = ours.sort_of_word == "letters" and not ours.has_long_words
+    has_rival = could_be_labels and any(column.is_surely_words for column in names)
+    return ours.is_surely_words and not is_half and not has_rival
 
 
 def _could_be_lanes(layout: Layout, table: Table) -> bool:

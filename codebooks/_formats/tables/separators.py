@@ -66,7 +66,8 @@ class Dialect:
             return
         for are_text, run in itertools.groupby(cells, is_text):
             part = list(run)
-            yield from [" ".join(part)] if are_text else part
+            is_label = are_text and not BASES.issuperset(part)
+            yield from [" ".join(part)] if is_label else part
 
     def places(self, cells: list[str]) -> dict[Place, int]:
         """Return each place where a line could hold its codeword, with the number of symbols."""
