@@ -14,6 +14,7 @@ from codebooks._checks.validation import MAX_CLASSES
 from codebooks._formats.options import FileFormatError, option
 
 BASES = frozenset("ACGTUacgtu")
+LONGEST_NAME = 4  # a word of so few bases may be a name, such as cat, tag or ACTA
 UNSAVED = "a formula with no saved value"
 
 _LONGEST = 16 * MAX_CLASSES

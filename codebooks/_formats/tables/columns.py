@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from codebooks._formats.tables.cells import BASES, Line, number_in, symbols_in
+from codebooks._formats.tables.cells import BASES, LONGEST_NAME, Line, number_in, symbols_in
 from codebooks._formats.tables.headings import Heading, meaning_of
 from codebooks._formats.tables.separators import Dialect
 
@@ -48,7 +48,7 @@ class Column:
     @property
     def has_long_words(self) -> bool:
         """Whether its words are too long to be names such as cat, tag and ACTA."""
-        return bool(self.words) and self.word_length > 4
+        return bool(self.words) and self.word_length > LONGEST_NAME
 
     @cached_property
     def sort_of_word(self) -> str:

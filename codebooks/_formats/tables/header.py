@@ -24,7 +24,7 @@ def find_header(
     first_rows = lines[start : start + 100]
     if options.header is not False and _starts_with_names(first_rows, header, rows, options):
         return lines[start], start + 1
-    return header, start - is_padded
+    return header, start - 1 if is_padded else start
 
 
 def headings_in(header: Line, rows: Rows) -> list[str]:

@@ -38,9 +38,8 @@ def find_roles(table: Table, options: ReadOptions) -> dict[Column, Role]:
         entries = {number for other in typical if other is not column for number in other.numbers}
         if column is first and options.labels is not None:
             return Role.ASIDE if options.labels else Role.CODE
-        if found := _by_heading(column, meanings.get(column), entries, options):
-            is_guess = found is Role.ASIDE and _may_be_odd_by_chance(column, numeric, table)
-            return Role.DOUBTFUL if is_guess and not options.signs else found
+        if found := _by_heading(column, meanings.get(column), entries, numeric, table, options):
+            return found
         if not column.has_numbers:
             return _by_text(column, is_first=column is first and first is not last)
         if column in measured:
@@ -78,8 +77,6 @@ def _is_total(column: Column, columns: list[Column]) -> bool:
 
 def _may_be_odd_by_chance(column: Column, numeric: list[Column], table: Table) -> bool:
     """Whether a column of small symbols has too few entries beside it to stand out."""
-    if column not in numeric or not column.is_whole or _is_total(column, numeric):
-        return False
     return column.largest <= 9 and len(table.rows) * (len(numeric) - 1) < _FEWEST_BITS
 
 
@@ -103,7 +100,12 @@ def _ids(columns: list[Column], n_rows: int, options: ReadOptions) -> set[Column
 
 
 def _by_heading(
-    column: Column, meaning: Heading | None, entries: set[float], options: ReadOptions
+    column: Column,
+    meaning: Heading | None,
+    entries: set[float],
+    numeric: list[Column],
+    table: Table,
+    options: ReadOptions,
 ) -> Role | None:
     is_index = plain(column.heading) == "index"  # as a sequencer calls its barcodes
     are_words = column.words if meaning is Heading.WORD else column.sort_of_word == "letters"
@@ -116,9 +118,12 @@ def _by_heading(
     is_odd = not column.is_whole or stands_out(column.numbers, entries)
     if meaning in _NAMED:
         return Role.ASIDE if column.is_distinct or is_odd else Role.DOUBTFUL
-    if meaning in (Heading.REMARK, Heading.TOTAL) and not options.signs:
-        return Role.ASIDE if is_odd else Role.DOUBTFUL if len({*column.cells}) == 1 else None
-    return None
+    if meaning not in (Heading.REMARK, Heading.TOTAL) or options.signs:
+        return None
+    if not is_odd:
+        return Role.DOUBTFUL if len({*column.cells}) == 1 else None
+    may_be_symbols = column.is_whole and _may_be_odd_by_chance(column, numeric, table)
+    return Role.DOUBTFUL if may_be_symbols and not _is_total(column, numeric) else Role.ASIDE
 
 
 def _by_text(column: Column, is_first: bool) -> Role:
@@ -145,8 +150,8 @@ def _as_first(table: Table, entries: set[float], options: ReadOptions) -> Role:
         return Role.ASIDE if is_corner or is_odd or is_past_entries else Role.DOUBTFUL
     rises = column.numbers == sorted(column.numbers) and column.largest > 1
     # Larger symbols say little about a column whose numbers are in no order.
-    n_entries = len(table.rows) * (sum(other.has_numbers for other in table.columns) - 1)
-    are_bits = max(entries, default=1) <= 1 and (n_entries >= _FEWEST_BITS or column.largest > 9)
+    numeric = [other for other in table.columns if other.has_numbers]
+    are_bits = max(entries, default=1) <= 1 and not _may_be_odd_by_chance(column, numeric, table)
     is_clear = rises or are_bits or any(entry % 1 for entry in entries)
     if is_odd and is_clear and not options.positions:
         return Role.ASIDE

@@ -4,7 +4,7 @@ import itertools
 import re
 
 from codebooks._formats.options import FileFormatError, ReadOptions, option
-from codebooks._formats.tables.cells import Line, number_in, sample
+from codebooks._formats.tables.cells import LONGEST_NAME, Line, number_in, sample
 from codebooks._formats.tables.columns import columns_of
 from codebooks._formats.tables.headings import Heading, meaning_of
 from codebooks._formats.tables.separators import Dialect
@@ -71,10 +71,11 @@ class Rows:
         ends = {column.at + 1 for column in self.code}
         places = {place: size for place, size in places.items() if place.end in ends} or places
         # Beside a longer code, words such as cat and tag are names, which a header may have too.
-        longest = min(5, max(places.values()))
-        names = {p for p, size in places.items() if p.sort.endswith("letters") and size < longest}
+        largest = max(places.values())
+        short = [p for p, size in places.items() if size <= LONGEST_NAME and size < largest]
+        names = {place for place in short if place.sort.endswith("letters")}
         self._sorts = {place.sort for place in places.keys() - names}
-        fewest = min(3, max(places.values()))
+        fewest = min(3, largest)
         self._sizes = {place: size for place, size in places.items() if size >= fewest}
 
     def include(self, line: Line) -> bool:
@@ -151,9 +152,10 @@ def ends_in_totals(lines: list[Line], dialect: Dialect, options: ReadOptions) ->
 
 def _could_be_unnamed_totals(lines: list[Line], name: str, dialect: Dialect) -> bool:
     """Whether the last row has a name and several entries, some unlike any in the other rows."""
-    rows = [set(map(number_in, dialect.cells(line.text))) for line in sample(lines[:-1])]
-    last = [
-        number for number in map(number_in, dialect.cells(lines[-1].text)) if number is not None
-    ]
-    is_new = not set().union(*rows) >= set(last) and not any(number % 1 for number in last)
-    return is_new and len(last) > 2 and number_in(name) is None and not dialect.is_exact
+    if dialect.is_exact or number_in(name) is not None:
+        return False
+    last = [n for n in map(number_in, dialect.cells(lines[-1].text)) if n is not None]
+    if len(last) < 3 or any(number % 1 for number in last):
+        return False
+    others = {number_in(cell) for line in sample(lines[:-1]) for cell in dialect.cells(line.text)}
+    return not others.issuperset(last)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from codebooks._formats.options import FileFormatError, ReadOptions, option
-from codebooks._formats.tables.cells import BASES, Line, number_in, split, word_length
+from codebooks._formats.tables.cells import BASES, LONGEST_NAME, Line, number_in, split, word_length
 
 # Of two that do equally well, the earlier is taken. Spaces come last.
 _SEPARATORS = ("\t", ";", "|", ":", "=", ",", "\t\t")
@@ -58,7 +58,7 @@ class Dialect:
     def _joined(self, cells: list[str]) -> Iterator[str]:
         def is_text(cell: str) -> bool:
             length = self.word_length(cell)
-            is_name = cell.islower() and length < 5  # as in "wild cat"
+            is_name = cell.islower() and length <= LONGEST_NAME  # as in "wild cat"
             return number_in(cell) is None and (is_name or not length)
 
         if all(map(is_text, cells)) or any(cell.endswith(",") for cell in cells):
